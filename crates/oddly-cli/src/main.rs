@@ -1,0 +1,3 @@
+//! The `oddly` command.
+
+fn main() {}

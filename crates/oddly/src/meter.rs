@@ -1,0 +1,258 @@
+//! The meter that all work goes through: it counts work, reserves memory and lets the host stop us.
+//!
+//! A unit of work is about a nanosecond. Costs are estimates from sizes alone, so every choice
+//! that rests on them is the same on every machine.
+
+use std::cell::Cell;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
+
+use crate::error::{Error, Result};
+use crate::options::{Options, Precision, Progress, Watcher};
+
+/// Work between two calls to the host.
+const CHECK_EVERY: u64 = 1 << 20;
+/// What one calculation may spend on exactness before it moves to floating point.
+const EXACT_BUDGET: f64 = 1e9;
+/// A step this small stays exact even when the budget is spent.
+const ALWAYS_EXACT: f64 = 1e5;
+/// An hour.
+const MAX_STEP: f64 = 3.6e12;
+/// Below this much work, starting a thread costs more than it saves (`cargo bench --bench cutoffs`).
+const WORTH_A_THREAD: f64 = 6e5;
+
+/// The estimated price of a step.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Cost {
+    pub work: f64,
+    pub bytes: f64,
+}
+
+impl Cost {
+    pub const IMPOSSIBLE: Cost = Cost { work: f64::INFINITY, bytes: f64::INFINITY };
+
+    pub fn new(work: f64, bytes: f64) -> Self {
+        Cost { work, bytes }
+    }
+
+    pub fn and(self, other: Cost) -> Self {
+        Cost::new(self.work + other.work, self.bytes + other.bytes)
+    }
+}
+
+#[derive(Debug, Default)]
+struct Shared {
+    bytes: AtomicU64,
+    stopped: AtomicBool,
+}
+
+/// Memory that counts against the limit until this is dropped.
+#[derive(Debug, Default)]
+pub(crate) struct Held {
+    shared: Option<Arc<Shared>>,
+    bytes: u64,
+}
+
+impl Drop for Held {
+    fn drop(&mut self) {
+        if let Some(shared) = &self.shared {
+            shared.bytes.fetch_sub(self.bytes, Relaxed);
+        }
+    }
+}
+
+pub(crate) struct Meter {
+    pub precision: Precision,
+    max_memory: u64,
+    threads: Option<usize>,
+    watcher: Option<Watcher>,
+    shared: Arc<Shared>,
+    work: Cell<u64>,
+    next_check: Cell<u64>,
+    exact_budget: Cell<f64>,
+    /// Where the current step began, and its estimated work.
+    step: Cell<(u64, f64)>,
+}
+
+impl Default for Meter {
+    fn default() -> Self {
+        Meter::new(&Options::default())
+    }
+}
+
+impl Meter {
+    pub fn new(options: &Options) -> Self {
+        Meter {
+            precision: options.precision,
+            // No allocation may pass isize::MAX, which is 2 GiB in a browser.
+            max_memory: options.max_memory.min(isize::MAX as u64),
+            threads: options.threads,
+            watcher: options.watcher.clone(),
+            shared: Arc::default(),
+            work: Cell::new(0),
+            next_check: Cell::new(CHECK_EVERY),
+            exact_budget: Cell::new(EXACT_BUDGET),
+            step: Cell::new((0, 0.0)),
+        }
+    }
+
+    /// For reading a table that already exists, where the caller has no way to hear of a failure.
+    pub fn unlimited() -> Self {
+        Meter::new(&Options::new().max_memory(u64::MAX))
+    }
+
+    /// A meter for another thread. It shares the memory limit and the order to stop.
+    pub fn fork(&self) -> Self {
+        Meter {
+            threads: Some(1),
+            watcher: self.watcher.clone(),
+            shared: self.shared.clone(),
+            work: self.work.clone(),
+            next_check: self.next_check.clone(),
+            exact_budget: self.exact_budget.clone(),
+            step: self.step.clone(),
+            ..*self
+        }
+    }
+
+    pub fn work(&self) -> u64 {
+        self.work.get()
+    }
+
+    #[inline]
+    pub fn charge(&self, work: usize) -> Result<()> {
+        let work = self.work.get() + work as u64;
+        self.work.set(work);
+        if work >= self.next_check.get() { self.ask_host() } else { Ok(()) }
+    }
+
+    #[cold]
+    fn ask_host(&self) -> Result<()> {
+        self.next_check.set(self.work() + CHECK_EVERY);
+        let (start, expected) = self.step.get();
+        let fraction = Some((self.work() - start) as f64 / expected).filter(|share| *share <= 1.0);
+        if self.shared.stopped.load(Relaxed) || self.watcher.as_ref().is_some_and(|w| !w.0(Progress { fraction })) {
+            self.shared.stopped.store(true, Relaxed);
+            let hint = self.advice("allow more time, or try --float", "allow more time, or use fewer dice");
+            return Err(Error::limit("stopped", "the work was stopped before it finished").with_hint(hint));
+        }
+        Ok(())
+    }
+
+    /// Announces a step of known size for the progress bar, unless it is part of one that is under way.
+    /// A step that would take hours is refused.
+    pub fn begin(&self, work: f64) -> Result<()> {
+        if work > MAX_STEP {
+            let error = Error::limit("work-limit", "one step of this would take more than an hour");
+            return Err(error.with_hint(self.advice("try --float", "use fewer or smaller dice")));
+        }
+        let (start, expected) = self.step.get();
+        if start as f64 + expected < self.work() as f64 + work / 2.0 {
+            self.step.set((self.work(), work));
+        }
+        Ok(())
+    }
+
+    /// Reserves a step's memory and announces its work.
+    pub fn admit(&self, cost: Cost) -> Result<Held> {
+        let held = self.reserve(cost.bytes)?;
+        self.begin(cost.work).map(|()| held)
+    }
+
+    fn advice(&self, if_exact: &'static str, otherwise: &'static str) -> &'static str {
+        if self.precision == Precision::Exact { if_exact } else { otherwise }
+    }
+
+    pub fn has_room(&self, bytes: f64) -> bool {
+        bytes + self.shared.bytes.load(Relaxed) as f64 <= self.max_memory as f64
+    }
+
+    pub fn max_memory(&self) -> u64 {
+        self.max_memory
+    }
+
+    pub fn reserve(&self, bytes: f64) -> Result<Held> {
+        let mut held = Held::default();
+        self.grow(&mut held, bytes)?;
+        Ok(held)
+    }
+
+    /// Raises a reservation to `bytes`.
+    pub fn grow(&self, held: &mut Held, bytes: f64) -> Result<()> {
+        let more = bytes - held.bytes as f64;
+        if more <= 0.0 {
+            return Ok(());
+        }
+        if !self.has_room(more) {
+            return Err(self.out_of_memory(more));
+        }
+        self.shared.bytes.fetch_add(more as u64, Relaxed);
+        held.bytes += more as u64;
+        held.shared.get_or_insert_with(|| self.shared.clone());
+        Ok(())
+    }
+
+    #[cold]
+    fn out_of_memory(&self, more: f64) -> Error {
+        let needed = more + self.shared.bytes.load(Relaxed) as f64;
+        let limit = size(self.max_memory as f64);
+        let message = match size(needed) {
+            size if size == limit || needed > 1e21 => format!("this needs more memory than the limit of {limit}"),
+            size => format!("this needs about {size} of memory, and the limit is {limit}"),
+        };
+        Error::limit("memory-limit", message).with_hint(
+            self.advice("try --float, or raise --max-memory", "use fewer or smaller dice, or raise --max-memory"),
+        )
+    }
+
+    /// Decides whether a step of this cost is done exactly, and takes it from the budget if so.
+    pub fn affords_exact(&self, cost: Cost) -> bool {
+        let affords = self.would_afford_exact(cost);
+        if affords && cost.work > ALWAYS_EXACT {
+            self.exact_budget.set(self.exact_budget.get() - cost.work);
+        }
+        affords
+    }
+
+    pub fn would_afford_exact(&self, cost: Cost) -> bool {
+        match self.precision {
+            Precision::Exact => true,
+            Precision::Float => false,
+            Precision::Auto => cost.work <= self.exact_budget.get().max(ALWAYS_EXACT) && self.has_room(cost.bytes),
+        }
+    }
+
+    /// How many threads a step of this much work should use.
+    pub fn threads_for(&self, work: f64) -> usize {
+        static CORES: OnceLock<usize> = OnceLock::new();
+        if work < WORTH_A_THREAD {
+            return 1;
+        }
+        let cores = *CORES.get_or_init(|| std::thread::available_parallelism().map_or(1, usize::from));
+        if cfg!(target_family = "wasm") { 1 } else { self.threads.unwrap_or(cores) }
+    }
+
+    /// Runs two halves of a step, side by side if `work` is worth a thread and one can be had.
+    pub fn both<T: Send>(&self, work: f64, half: impl Fn(bool, &Meter) -> Result<T> + Sync) -> Result<(T, T)> {
+        if self.threads_for(work) < 2 {
+            return Ok((half(false, self)?, half(true, self)?));
+        }
+        self.step.set((self.work(), work / 2.0));
+        let (fork, half) = (self.fork(), &half);
+        std::thread::scope(|scope| {
+            let other = std::thread::Builder::new().spawn_scoped(scope, move || half(true, &fork));
+            let first = half(false, self)?;
+            match other {
+                Ok(thread) => Ok((first, thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?)),
+                Err(_) => Ok((first, half(true, self)?)),
+            }
+        })
+    }
+}
+
+fn size(bytes: f64) -> String {
+    let units = ["bytes", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"];
+    let step = ((bytes.max(1.0).log2() / 10.0) as usize).min(units.len() - 1);
+    let number = format!("{:.1}", bytes / 1024f64.powi(step as i32));
+    format!("{} {}", number.trim_end_matches(".0"), units[step])
+}

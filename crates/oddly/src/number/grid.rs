@@ -1,0 +1,52 @@
+//! Counts of one width side by side, so that one long pass of a kernel works on all of them.
+
+use super::{Count, Word, limbs};
+use crate::error::Result;
+use crate::meter::Meter;
+
+/// The coefficients of a polynomial, `width` words each.
+///
+/// While no count outgrows the width, the words are also the polynomial's value at `2^(width words)`,
+/// and sums and products of those values are sums and products of the polynomials (Kronecker).
+#[derive(Clone)]
+pub(crate) struct Grid {
+    width: usize,
+    words: Vec<Word>,
+}
+
+impl Grid {
+    pub fn zeros(rows: usize, width: usize) -> Grid {
+        Grid { width, words: vec![0; rows * width] }
+    }
+
+    pub fn rows(&self) -> usize {
+        self.words.len() / self.width
+    }
+
+    pub fn words(&self) -> &[Word] {
+        &self.words
+    }
+
+    #[inline]
+    pub fn row(&self, row: usize) -> &[Word] {
+        &self.words[row * self.width..][..self.width]
+    }
+
+    #[inline]
+    pub fn row_mut(&mut self, row: usize) -> &mut [Word] {
+        &mut self.words[row * self.width..][..self.width]
+    }
+
+    /// Adds `other`, which has the same width, times `factor`, starting at `row`.
+    pub fn add_scaled(&mut self, row: usize, other: &[Word], factor: &[Word], meter: &Meter) -> Result<()> {
+        for (place, word) in factor.iter().enumerate() {
+            meter.charge(10 + other.len())?;
+            limbs::add_product(&mut self.words[row * self.width + place..], other, &[*word]);
+        }
+        Ok(())
+    }
+
+    pub fn counts(&self) -> impl ExactSizeIterator<Item = Count> {
+        self.words.chunks_exact(self.width).map(Count::from_words)
+    }
+}

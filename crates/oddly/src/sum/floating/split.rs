@@ -1,0 +1,180 @@
+//! Lumpy dice: split the faces into two smoother dice, and condition on how many rolls fall in the second.
+
+use super::super::{Sum, Term};
+use super::DEVIATIONS;
+use super::tilt::Tilt;
+use crate::distribution::convolve::between_ends;
+use crate::distribution::{Distribution, Event, Stored, Table, Tally, stride};
+use crate::error::Result;
+use crate::meter::Meter;
+use crate::number::{Chance, Weight, Wide, gcd};
+
+/// Up to this many faces, each is tried as the second die alone.
+const LONE_FACES: usize = 64;
+
+type Tabler = fn(&Sum, &Meter) -> Result<Table<Wide>>;
+type Asker = fn(&Sum, Event, &Meter) -> Result<Chance>;
+
+pub(super) struct Split<'a> {
+    whole: &'a Sum,
+    /// The whole less the term that is split.
+    rest: Sum,
+    term: &'a Term,
+    parts: [Distribution; 2],
+    /// Which rows of the term's die are in the second part.
+    second: Vec<bool>,
+    weights: [Wide; 2],
+}
+
+/// The places that two dice would span together, in their common step. Fewer is smoother.
+fn roughness(faces: &[i64], second: &[bool]) -> f64 {
+    let (mut span, mut step) = (0.0, 0);
+    for side in [false, true] {
+        let part: Vec<i64> = faces.iter().zip(second).filter(|row| *row.1 == side).map(|row| *row.0).collect();
+        let Some(last) = part.last() else { return f64::INFINITY };
+        (span, step) = (span + last.abs_diff(part[0]) as f64, gcd(step, stride(&part)));
+    }
+    span / step.max(1) as f64
+}
+
+/// The best of: cutting at the widest gap, parting rare faces from common ones, and taking one face out.
+fn best_parts(die: &Distribution) -> (f64, Vec<bool>) {
+    let faces: Vec<i64> = die.outcomes().collect();
+    let rows = 0..faces.len();
+    let gap = (1..faces.len()).max_by_key(|&row| faces[row].abs_diff(faces[row - 1])).unwrap_or(1);
+    let rare = rows.clone().map(|row| die.weight(row)).sum::<Wide>() / Wide::new(100.0 * faces.len() as f64);
+    let lone =
+        rows.clone().filter(|_| faces.len() <= LONE_FACES).map(|lone| rows.clone().map(|row| row == lone).collect());
+    let choices =
+        [rows.clone().map(|row| row >= gap).collect(), rows.clone().map(|row| die.weight(row) < rare).collect()];
+    let scored = choices.into_iter().chain(lone).map(|second: Vec<bool>| (roughness(&faces, &second), second));
+    let (rough, second) = scored.min_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or_default();
+    (faces[faces.len() - 1].abs_diff(faces[0]) as f64 / (rough + 1.0), second)
+}
+
+impl<'a> Split<'a> {
+    /// The split that smooths the sum most; `None` if it is a binomial already.
+    pub fn best(whole: &'a Sum, meter: &Meter) -> Result<Option<Split<'a>>> {
+        if matches!(&whole.terms[..], [term] if term.die.len() == 2) {
+            return Ok(None);
+        }
+        let scored = whole.terms.iter().map(|term| best_parts(&term.die)).enumerate();
+        let Some((index, (_, second))) = scored.max_by(|a, b| a.1.0.total_cmp(&b.1.0)) else { return Ok(None) };
+        let mut rest = whole.clone();
+        let term = &whole.terms[index];
+        let removed = Sum::of(&rest.terms.remove(index).die, term.dice);
+        let Ok(removed) = removed else { return Ok(None) };
+        let ends = rest.lowest.checked_sub(removed.lowest).zip(rest.highest.checked_sub(removed.highest));
+        let Some(ends) = ends else { return Ok(None) };
+        (rest.lowest, rest.highest) = ends;
+        let part = |side: bool| {
+            let rows = (0..second.len()).filter(|&row| second[row] == side);
+            Table::from_rows(rows.map(|row| (term.die.outcome(row), term.die.weight(row))))
+        };
+        let (first_part, second_part) = (part(false), part(true));
+        let weights = [first_part.total, second_part.total];
+        let parts = [Wide::store(first_part, meter)?, Wide::store(second_part, meter)?];
+        Ok(Some(Split { whole, rest, term, parts, second, weights }))
+    }
+
+    fn share(&self) -> f64 {
+        (self.weights[1] / (self.weights[0] + self.weights[1])).to_f64()
+    }
+
+    pub fn typical(&self) -> u64 {
+        (self.share() * self.term.dice as f64) as u64
+    }
+
+    /// About how many counts of the second part are not negligible.
+    pub fn cases(&self) -> f64 {
+        let dice = self.term.dice as f64;
+        (DEVIATIONS * (dice * self.share() * (1.0 - self.share())).sqrt() + 30.0).min(dice + 1.0)
+    }
+
+    /// The sum, given that `count` rolls fell in the second part.
+    pub fn given(&self, count: u64) -> Result<Sum> {
+        self.rest
+            .clone()
+            .plus(&Sum::of(&self.parts[0], self.term.dice - count)?)?
+            .plus(&Sum::of(&self.parts[1], count)?)
+    }
+
+    /// How many rolls fall in the second part.
+    fn counts(&self, meter: &Meter) -> Result<Sum> {
+        Sum::of(&Wide::store(Table::from_rows((0..).zip(self.weights)), meter)?, self.term.dice)
+    }
+
+    pub fn table(&self, table: Tabler, rows: f64, meter: &Meter) -> Result<Table<Wide>> {
+        let counts = table(&self.counts(meter)?, meter)?;
+        let moments = self.whole.moments(meter)?;
+        let near = |side: f64| {
+            ((moments.mean + side * DEVIATIONS / 2.0 * moments.deviation()) as i64)
+                .clamp(self.whole.lowest, self.whole.highest)
+        };
+        let mut tally = Tally::within(near(-1.0), near(1.0), rows, &Wide::ONE, meter)?;
+        let mut trimmed = counts.trimmed;
+        for (count, &likelihood) in counts.rows() {
+            let given = table(&self.given(count as u64)?, meter)?;
+            meter.charge(10 * given.len())?;
+            trimmed |= given.trimmed;
+            for (outcome, &weight) in given.rows() {
+                match weight / given.total * likelihood {
+                    chance if chance < Wide::NEGLIGIBLE => trimmed = true,
+                    chance => tally.add(outcome, &chance, meter)?,
+                }
+            }
+        }
+        let end = |top: bool| {
+            let one = |die: &Distribution| {
+                die.weight(if top { die.len() - 1 } else { 0 }) / (0..die.len()).map(|row| die.weight(row)).sum()
+            };
+            self.whole.terms.iter().fold(Wide::ONE, |chance, term| chance * one(&term.die).pow(term.dice))
+        };
+        let bulk = tally.into_table();
+        let _held = meter.reserve(2.0 * bulk.bytes())?;
+        let rows = bulk.rows().map(|(outcome, &chance)| (outcome, chance));
+        Ok(between_ends((self.whole.lowest, end(false)), rows, (self.whole.highest, end(true))).trimmed_if(trimmed))
+    }
+
+    /// The chance of an event, or `None` if all that is known is that it is tiny.
+    ///
+    /// The counts that matter lie about their tilted mean, and each adds at most its tilted chance
+    /// times Chernoff's bound for the event, which says when to stop.
+    pub fn chance(&self, ask: Asker, event: Event, tilt: &Tilt, goal: i64, meter: &Meter) -> Result<Option<Wide>> {
+        let (die, dice) = (&self.term.die, self.term.dice);
+        let mut tilted = [Wide::ZERO; 2];
+        for (row, &side) in self.second.iter().enumerate() {
+            let twos =
+                tilt.rate * (die.outcome(row).abs_diff(die.outcome(0)) / tilt.step) as f64 * std::f64::consts::LOG2_E;
+            tilted[usize::from(side)] +=
+                die.weight(row) * Wide::scaled((twos - twos.floor()).exp2(), twos.floor() as i64);
+        }
+        let start = ((tilted[1] / (tilted[0] + tilted[1])).to_f64() * dice as f64).round() as u64;
+        let likeliest = ask(&self.counts(meter)?, Event::Exactly(start as i64), meter)?.wide();
+        let ceiling = tilt.untilt(goal).to_wide();
+        let (mut sum, mut unseen) = (Wide::ZERO, Wide::ZERO);
+        for up in [true, false] {
+            let (mut count, mut likelihood, mut bound) = (start, likeliest, ceiling);
+            loop {
+                if up || count < start {
+                    let given = ask(&self.given(count)?, event, meter)?;
+                    *(if given.is_tiny() { &mut unseen } else { &mut sum }) += given.wide() * likelihood;
+                }
+                meter.charge(500)?;
+                let (ways, from, to) = if up { (dice - count, 0, 1) } else { (count, 1, 0) };
+                if ways == 0 {
+                    break;
+                }
+                let ratio = Wide::of(ways) / Wide::of(dice - ways + 1);
+                likelihood = likelihood * ratio * self.weights[to] / self.weights[from];
+                bound = bound * ratio * tilted[to] / tilted[from];
+                count = if up { count + 1 } else { count - 1 };
+                if bound < sum * Wide::new(1e-18) || bound < ceiling * Wide::NEGLIGIBLE {
+                    unseen += bound;
+                    break;
+                }
+            }
+        }
+        Ok((unseen <= sum * Wide::new(1e-12) || sum >= Wide::TRUSTED).then_some(sum))
+    }
+}

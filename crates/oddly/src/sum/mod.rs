@@ -1,0 +1,199 @@
+//! The total of many dice. A [`Sum`] names the dice and leaves the table unbuilt until it is needed.
+
+mod exact;
+mod fair;
+mod floating;
+mod miller;
+mod repeated;
+mod window;
+
+use std::sync::Arc;
+
+use crate::distribution::{Distribution, Event, FarTails, Moments, Share};
+use crate::error::{Error, Result};
+use crate::meter::Meter;
+use crate::number::{Chance, Wide};
+use crate::options::Options;
+
+/// The most alike dice in one sum. The floating method's error grows with the root of their number.
+pub(crate) const MAX_DICE: u64 = 1_000_000_000_000;
+
+/// Only this many recent terms are searched for a die that is added again, which keeps a long chain linear.
+const MERGE_REACH: usize = 32;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Term {
+    /// It has two faces or more.
+    pub die: Distribution,
+    pub dice: u64,
+}
+
+/// Independent dice and a constant, added up.
+#[derive(Clone, Debug)]
+pub(crate) struct Sum {
+    terms: Vec<Term>,
+    lowest: i64,
+    highest: i64,
+}
+
+fn too_many_dice() -> Error {
+    Error::limit("dice-limit", "a roll can have at most a trillion alike dice").with_hint("roll fewer dice")
+}
+
+impl Sum {
+    pub fn constant(number: i64) -> Sum {
+        Sum { terms: Vec::new(), lowest: number, highest: number }
+    }
+
+    /// `dice` rolls of `die`.
+    pub fn of(die: &Distribution, dice: u64) -> Result<Sum> {
+        let Some((lowest, highest)) = die.lowest().zip(die.highest()) else {
+            return Err(Error::call("no-sides", "a distribution with no outcome cannot be rolled"));
+        };
+        let varies = lowest < highest;
+        let terms = if varies { vec![Term { die: die.clone(), dice: 1 }] } else { Vec::new() };
+        Sum { terms, lowest, highest }.times(dice)
+    }
+
+    pub fn lowest(&self) -> i64 {
+        self.lowest
+    }
+
+    pub fn highest(&self) -> i64 {
+        self.highest
+    }
+
+    /// The total of this many independent rolls of the whole sum.
+    pub fn times(mut self, rolls: u64) -> Result<Sum> {
+        if rolls == 0 {
+            return Ok(Sum::constant(0));
+        }
+        let scale = |end: i64| i64::try_from(i128::from(end) * i128::from(rolls)).map_err(|_| Error::overflow());
+        (self.lowest, self.highest) = (scale(self.lowest)?, scale(self.highest)?);
+        for term in &mut self.terms {
+            term.dice = term.dice.checked_mul(rolls).filter(|dice| *dice <= MAX_DICE).ok_or_else(too_many_dice)?;
+        }
+        Ok(self)
+    }
+
+    pub fn plus(mut self, other: &Sum) -> Result<Sum> {
+        self.lowest = self.lowest.checked_add(other.lowest).ok_or_else(Error::overflow)?;
+        self.highest = self.highest.checked_add(other.highest).ok_or_else(Error::overflow)?;
+        for term in &other.terms {
+            match self.terms.iter_mut().rev().take(MERGE_REACH).find(|mine| mine.die.is_same(&term.die)) {
+                Some(mine) if mine.dice + term.dice > MAX_DICE => return Err(too_many_dice()),
+                Some(mine) => mine.dice += term.dice,
+                None => self.terms.push(term.clone()),
+            }
+        }
+        Ok(self)
+    }
+
+    /// Whether the table would be exact, were it built now.
+    pub fn would_be_exact(&self, meter: &Meter) -> bool {
+        self.terms.iter().all(|term| term.die.is_exact()) && meter.would_afford_exact(exact::cost(&self.terms))
+    }
+
+    /// The die itself, if this is one roll of it and nothing more.
+    fn lone_die(&self) -> Option<&Distribution> {
+        match &self.terms[..] {
+            [Term { die, dice: 1 }] if die.lowest() == Some(self.lowest) => Some(die),
+            _ => None,
+        }
+    }
+
+    pub fn table(&self, meter: &Meter) -> Result<Distribution> {
+        if self.terms.is_empty() {
+            return Ok(Distribution::certain(self.lowest));
+        }
+        if let Some(die) = self.lone_die() {
+            return Ok(die.clone());
+        }
+        if self.terms.iter().all(|term| term.die.is_exact())
+            && let Some(table) = exact::table_if_afforded(self, meter)?
+        {
+            return Ok(table);
+        }
+        let table = floating::table(self, meter)?;
+        let source = table.trimmed.then(|| Arc::new(self.clone()) as Arc<dyn FarTails>);
+        let sum = Distribution::from_floats(table, source, meter)?;
+        sum.with_moments(self.moments(meter)?);
+        Ok(sum)
+    }
+
+    /// Means and variances add.
+    pub fn moments(&self, meter: &Meter) -> Result<Moments> {
+        let (mut base, mut mean, mut variance) = (i128::from(self.lowest), 0.0, Wide::ZERO);
+        for Term { die, dice } in &self.terms {
+            if let Some(moments) = die.moments(meter)? {
+                base -= i128::from(die.outcome(0)) * i128::from(*dice);
+                mean += moments.mean * *dice as f64;
+                variance += moments.variance * Wide::new(*dice as f64);
+            }
+        }
+        Ok(Moments { mean: mean + base as f64, variance })
+    }
+
+    /// A percentile in floating point, by bisection, without the table.
+    pub fn far_outcome_at_share(&self, share: Share, meter: &Meter) -> Result<i64> {
+        let (from_top, goal) = share.tail();
+        if goal.is_zero() {
+            return Ok(if from_top { self.highest } else { self.lowest });
+        }
+        let (mut low, mut high) = (self.lowest, self.highest);
+        while low < high {
+            let middle = low.wrapping_add_unsigned(high.abs_diff(low) / 2);
+            let event = if from_top { Event::AtLeast(middle + 1) } else { Event::AtMost(middle) };
+            let chance = self.far_chance(event, meter)?;
+            if (!chance.is_tiny() && chance.wide() >= goal) == from_top { low = middle + 1 } else { high = middle }
+        }
+        Ok(low)
+    }
+}
+
+impl FarTails for Sum {
+    /// One chance in floating point, without the table.
+    fn far_chance(&self, event: Event, meter: &Meter) -> Result<Chance> {
+        floating::chance(self, event, meter)
+    }
+}
+
+impl Distribution {
+    /// The total of `dice` independent rolls of this.
+    pub fn sum(&self, dice: u64, options: &Options) -> Result<Distribution> {
+        let meter = Meter::new(options);
+        Sum::of(self, dice)?.table(&meter)?.settled(&meter)
+    }
+}
+
+/// The probability of each total of `dice` dice with faces from 1 to `sides`, lowest total first.
+///
+/// Each is the `f64` nearest to the exact value while that takes about a second (some 30,000 d6). Beyond that,
+/// every probability above 1e-300 has a relative error of at most 1e-11 up to a million dice.
+///
+/// ```
+/// let odds = oddly::sum_probabilities(2, 6)?;
+/// assert_eq!(odds.len(), 11);
+/// assert_eq!(odds[7 - 2], 1.0 / 6.0);
+/// # Ok::<(), oddly::Error>(())
+/// ```
+///
+/// # Errors
+///
+/// If there are no dice or no sides, or the list would take more than 2 GiB.
+#[doc(alias = "dicesProbability")]
+pub fn sum_probabilities(dice: u64, sides: u64) -> Result<Vec<f64>> {
+    if dice == 0 {
+        return Err(Error::input("no-dice", "there are no dice to throw").with_hint("throw at least one"));
+    }
+    let meter = Meter::default();
+    let totals = dice as f64 * sides.saturating_sub(1) as f64 + 1.0;
+    let _held = meter.reserve(8.0 * totals)?;
+    let sum = Sum::of(&Distribution::fair(1, sides, &meter)?, dice)?;
+    let table = sum.table(&meter)?;
+    let mut list = vec![0.0; totals as usize];
+    for (total, probability) in table.outcomes().zip(table.probabilities()) {
+        list[total.abs_diff(sum.lowest) as usize] = probability;
+    }
+    Ok(list)
+}
