@@ -6,6 +6,30 @@ use std::sync::Arc;
 
 pub(crate) type Result<T> = std::result::Result<T, Error>;
 
+/// Users' text on one line, with whatever could steer a terminal or reorder the line made visible.
+pub(crate) fn printable(text: &str) -> String {
+    let mut safe = String::with_capacity(text.len());
+    for letter in text.chars() {
+        match letter {
+            '\n' | '\r' | '\t' | '\u{2028}' | '\u{2029}' => safe.push(' '),
+            '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}' => {
+                safe.extend(letter.escape_unicode())
+            }
+            _ if letter.is_control() => safe.extend(letter.escape_unicode()),
+            _ => safe.push(letter),
+        }
+    }
+    safe
+}
+
+/// The choice with this name, or an error that lists them all.
+pub(crate) fn named<T: Copy>(what: &str, name: &str, choices: &[(&str, T)]) -> Result<T> {
+    choices.iter().find(|choice| choice.0.eq_ignore_ascii_case(name.trim())).map(|choice| choice.1).ok_or_else(|| {
+        let names: Vec<_> = choices.iter().map(|choice| choice.0).collect();
+        Error::call("bad-option", format!("there is no {what} `{name}`")).with_hint(format!("use {}", names.join(", ")))
+    })
+}
+
 /// A stretch of the text as typed, in bytes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) struct Span {
@@ -31,14 +55,16 @@ pub struct Note {
     hint: Option<String>,
     span: Option<Span>,
     text: Option<Arc<str>>,
+    /// Which of several rolls the text is.
+    roll: Option<usize>,
     rewrites: Vec<String>,
     calls: Vec<(String, Span)>,
 }
 
 impl Note {
     pub(crate) fn new(code: &'static str, message: impl Into<String>) -> Self {
-        let message = message.into();
-        Note { code, message, hint: None, span: None, text: None, rewrites: Vec::new(), calls: Vec::new() }
+        let message = printable(&message.into());
+        Note { code, message, hint: None, span: None, text: None, roll: None, rewrites: Vec::new(), calls: Vec::new() }
     }
 
     pub(crate) fn at(mut self, span: Span) -> Self {
@@ -47,7 +73,7 @@ impl Note {
     }
 
     pub(crate) fn with_hint(mut self, hint: impl Into<String>) -> Self {
-        self.hint = Some(hint.into());
+        self.hint = Some(printable(&hint.into()));
         self
     }
 
@@ -56,8 +82,8 @@ impl Note {
         self
     }
 
-    pub(crate) fn in_text(mut self, text: &Arc<str>) -> Self {
-        self.text.get_or_insert_with(|| text.clone());
+    pub(crate) fn in_text(mut self, text: &Arc<str>, roll: Option<usize>) -> Self {
+        (self.text, self.roll) = (Some(text.clone()), roll);
         self
     }
 
@@ -88,10 +114,14 @@ impl Note {
 
     /// The same place as [`span`](Self::span), counted in characters, as in the JSON.
     pub fn character_span(&self) -> Option<Range<usize>> {
-        self.span.map(|span| self.characters(span))
+        self.span().map(|span| self.characters(span))
     }
 
-    pub(crate) fn characters(&self, span: Span) -> Range<usize> {
+    pub(crate) fn roll(&self) -> Option<usize> {
+        self.roll
+    }
+
+    pub(crate) fn characters(&self, span: Range<usize>) -> Range<usize> {
         let count = |end: usize| self.text().and_then(|text| text.get(..end)).map_or(end, |text| text.chars().count());
         count(span.start)..count(span.end)
     }
@@ -170,7 +200,7 @@ impl Error {
     }
 
     pub(crate) fn with_hint(mut self, hint: impl Into<String>) -> Self {
-        self.0.1.hint = Some(hint.into());
+        self.0.1.hint = Some(printable(&hint.into()));
         self
     }
 
@@ -184,8 +214,8 @@ impl Error {
         self
     }
 
-    pub(crate) fn in_text(mut self, text: &Arc<str>) -> Self {
-        self.0.1.text.get_or_insert_with(|| text.clone());
+    pub(crate) fn in_text(mut self, text: &Arc<str>, roll: Option<usize>) -> Self {
+        self.0.1 = self.0.1.in_text(text, roll);
         self
     }
 

@@ -134,7 +134,7 @@ impl Meter {
         if self.shared.stopped.load(Relaxed) || self.watcher.as_ref().is_some_and(|w| !w.0(Progress { fraction })) {
             self.shared.stopped.store(true, Relaxed);
             let hint = self.advice("allow more time, or try --float", "allow more time, or use fewer dice");
-            return Err(Error::limit("stopped", "the work was stopped before it finished").with_hint(hint));
+            return Err(Error::limit("time-limit", "the time limit was reached").with_hint(hint));
         }
         Ok(())
     }

@@ -102,7 +102,7 @@ impl Options {
     }
 
     /// Calls `go_on` about once a millisecond of work, from any of the working threads.
-    /// When it returns `false`, the work ends with the error `stopped`. This is how a host sets a time limit.
+    /// When it returns `false`, the work ends with the error `time-limit`: the host owns the clock.
     pub fn on_progress(mut self, go_on: impl Fn(Progress) -> bool + Send + Sync + 'static) -> Self {
         self.watcher = Some(Watcher(Arc::new(go_on)));
         self

@@ -175,7 +175,15 @@ impl Distribution {
 
     /// The roll that always gives this outcome.
     pub fn certain(outcome: i64) -> Distribution {
-        let body = Body::Counts(Table::certain(outcome));
+        Distribution::unmetered(Table::certain(outcome))
+    }
+
+    pub(crate) fn empty() -> Distribution {
+        Distribution::unmetered(Table::from_rows(std::iter::empty()))
+    }
+
+    fn unmetered(table: Table<Count>) -> Distribution {
+        let body = Body::Counts(table);
         let (counts, floats, moments, _held) = Default::default();
         Distribution(Arc::new(Inner { body, counts, floats, moments, _held }))
     }

@@ -88,8 +88,8 @@ impl Chance {
         }
     }
 
-    /// A percentage with this many decimals. A chance too small for them is written as a plain probability,
-    /// such as `7.06e-779`, and one too near to certain as `>99.99%`.
+    /// A percentage with this many decimals. A chance too small for them gets more, or below one in a million
+    /// is written as a plain probability, such as `7.06e-779`; and one too near to certain as `>99.99%`.
     pub fn percent(&self, decimals: usize) -> String {
         if self.is_tiny() {
             return self.to_string();
@@ -97,8 +97,10 @@ impl Chance {
         let value = self.wide();
         let text = self.fixed(100, decimals);
         if !value.is_zero() && text.bytes().all(|digit| matches!(digit, b'0' | b'.')) {
-            let (digits, power) = scientific(value, decimals.clamp(2, FLOAT_DIGITS));
-            format!("{digits}e{power}")
+            match scientific(value, decimals.clamp(2, FLOAT_DIGITS)) {
+                (_, power @ -6..) => self.fixed(100, (-1 - power) as usize) + "%",
+                (digits, power) => format!("{digits}e{power}"),
+            }
         } else if text.starts_with("100") && !self.is_certain() {
             format!(">{}%", text.replacen("100", "99", 1).replace('0', "9"))
         } else {
@@ -153,7 +155,8 @@ mod tests {
     #[test]
     fn the_possible_is_never_zero_and_the_uncertain_never_whole() {
         assert_eq!(of(0, 5).percent(2), "0.00%");
-        assert_eq!(of(1, 1_000_000).percent(2), "1.00e-6");
+        assert_eq!(of(1, 46_656).percent(2), "0.0021%");
+        assert_eq!(of(1, 10_000_000).percent(2), "1.00e-7");
         assert_eq!(of(999_999, 1_000_000).percent(2), ">99.99%");
         assert_eq!(of(999, 1000).percent(0), ">99%");
         assert_eq!(of(5, 5).percent(2), "100.00%");

@@ -54,6 +54,12 @@ impl Count {
         self.0.bit_len()
     }
 
+    /// The work of writing this in decimal.
+    pub(crate) fn printing_work(&self) -> usize {
+        let words = self.words().len();
+        100 + words * (40 + words.min(20 * words.isqrt()))
+    }
+
     pub(crate) fn log2(&self) -> f64 {
         super::Wide::from_words(self.words()).log2()
     }

@@ -1,0 +1,157 @@
+//! The command line's grammar.
+
+use std::time::Duration;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use oddly::{Format, Layout, Options, Precision, Question, View};
+
+use crate::values;
+
+const EXAMPLES: &str = "\
+Exact dice probabilities, at any size.
+
+Examples:
+  oddly 3d6                                   the odds of every total
+  oddly 1000000000d6 --at-least 3500100000    one question, at any size
+  oddly sum 2 --format list                   the classic exercise";
+
+const FORMATS: [&str; 7] = ["table", "json", "csv", "markdown", "list", "scientific", "anydice-csv"];
+
+#[derive(Parser)]
+#[command(name = "oddly", version, about = EXAMPLES, max_term_width = 100, arg_required_else_help = true)]
+#[command(args_override_self = true, subcommand_precedence_over_arg = true, disable_help_subcommand = true)]
+#[command(
+    after_help = "Exit status: 0 done, 1 the roll or program is wrong, 2 the call is wrong, 3 a limit was reached."
+)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    /// Rolls such as 3d6; several are shown side by side
+    #[arg(value_name = "ROLL")]
+    pub rolls: Vec<String>,
+    #[command(flatten)]
+    pub showing: Showing,
+    #[command(flatten)]
+    pub asking: Asking,
+    #[command(flatten)]
+    pub working: Working,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// The odds of every total of N alike dice
+    Sum(Sum),
+}
+
+#[derive(Args)]
+pub struct Sum {
+    /// How many dice
+    #[arg(value_name = "N", value_parser = values::positive)]
+    pub dice: u64,
+    /// Faces from 1 to S
+    #[arg(long, value_name = "S", default_value = "6", value_parser = values::positive)]
+    pub sides: u64,
+    /// The faces themselves, which may repeat, skip or be negative
+    #[arg(long, value_name = "1,1,2", value_delimiter = ',', value_parser = values::whole, conflicts_with = "sides")]
+    pub faces: Option<Vec<i64>>,
+    /// How to count [default: fast]
+    #[arg(long, value_enum)]
+    pub method: Option<Method>,
+    /// Print the dice-by-total table row by row
+    #[arg(long)]
+    pub steps: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Method {
+    Fast,
+    Enumerate,
+    Recursive,
+    Table,
+    Rolling,
+    Forward,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Showing")]
+pub struct Showing {
+    /// What to print
+    #[arg(long, global = true, default_value = "table", value_parser = PossibleValuesParser::new(FORMATS).try_map(|name| name.parse::<Format>()))]
+    pub format: Format,
+    /// Which chance each row shows
+    #[arg(long, global = true, default_value = "normal", value_parser = PossibleValuesParser::new(["normal", "at-least", "at-most"]).try_map(|name| name.parse::<View>()))]
+    pub view: View,
+    /// A row for each output and a column for each outcome
+    #[arg(long, global = true)]
+    pub transpose: bool,
+    /// A row for each output: mean, deviation, lowest, median, highest
+    #[arg(long, global = true)]
+    pub summary: bool,
+    /// Numbers of ways, and fractions; implies --exact
+    #[arg(long, global = true, conflicts_with = "float")]
+    pub counts: bool,
+    /// Decimals to print
+    #[arg(long, global = true, value_name = "N", value_parser = values::count::<usize>)]
+    pub digits: Option<usize>,
+    /// Print every row of a long table
+    #[arg(long, global = true)]
+    pub all: bool,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Questions, answered in place of the table")]
+pub struct Asking {
+    /// The chance of X
+    #[arg(long, global = true, value_name = "X", value_parser = values::whole)]
+    exactly: Vec<i64>,
+    /// The chance of X or more
+    #[arg(long, global = true, value_name = "X", value_parser = values::whole)]
+    at_least: Vec<i64>,
+    /// The chance of X or less
+    #[arg(long, global = true, value_name = "X", value_parser = values::whole)]
+    at_most: Vec<i64>,
+    /// The lowest outcome that P percent of rolls do not exceed
+    #[arg(long, global = true, value_name = "P", value_parser = values::percent)]
+    percentile: Vec<f64>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Working")]
+pub struct Working {
+    /// Whole counts, whatever they cost [default: exact while that takes about a second]
+    #[arg(long, global = true, conflicts_with = "float")]
+    pub exact: bool,
+    /// Floating point
+    #[arg(long, global = true)]
+    pub float: bool,
+    /// Stop after this long
+    #[arg(long, global = true, value_name = "SECONDS", value_parser = values::seconds)]
+    pub timeout: Option<Duration>,
+    /// Refuse work that needs more memory than this
+    #[arg(long, global = true, value_name = "SIZE", default_value = "2GiB", value_parser = values::size)]
+    pub max_memory: u64,
+}
+
+impl Arguments {
+    pub fn options(&self) -> Options {
+        let Asking { exactly, at_least, at_most, percentile } = &self.asking;
+        let precision = match (self.working.exact || self.showing.counts, self.working.float) {
+            (true, _) => Precision::Exact,
+            (_, true) => Precision::Float,
+            _ => Precision::Auto,
+        };
+        let questions = (exactly.iter().copied().map(Question::Exactly))
+            .chain(at_least.iter().copied().map(Question::AtLeast))
+            .chain(at_most.iter().copied().map(Question::AtMost))
+            .chain(percentile.iter().copied().map(Question::Percentile));
+        questions.fold(Options::new().precision(precision).max_memory(self.working.max_memory), Options::ask)
+    }
+
+    pub fn layout(&self) -> Layout {
+        let Showing { format, view, transpose, summary, counts, digits, all, .. } = self.showing;
+        let layout =
+            Layout::new().format(format).view(view).transpose(transpose).summary(summary).counts(counts).all(all);
+        digits.into_iter().fold(layout, Layout::digits)
+    }
+}

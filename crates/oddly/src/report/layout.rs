@@ -1,0 +1,150 @@
+//! How a report is to be shown.
+
+use std::str::FromStr;
+
+use super::Output;
+use crate::error::{Error, Result, named};
+
+/// The most decimals that can be asked for.
+const MAX_DIGITS: usize = 1000;
+
+/// What kind of text to write. It parses from the names that `--format` takes, and from `svg`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Format {
+    /// A table for people to read.
+    #[default]
+    Table,
+    /// One JSON object.
+    Json,
+    /// Comma-separated values.
+    Csv,
+    /// The table in Markdown.
+    Markdown,
+    /// `[0.25000,0.50000,0.25000]`
+    List,
+    /// A line for each outcome, as in `2: 2.777778e-02`.
+    Scientific,
+    /// The layout of AnyDice's export.
+    AnydiceCsv,
+}
+
+impl FromStr for Format {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Format> {
+        use Format::*;
+        let plain = [("table", Table), ("json", Json), ("csv", Csv), ("markdown", Markdown), ("list", List)];
+        named("format", name, &[&plain[..], &[("scientific", Scientific), ("anydice-csv", AnydiceCsv)]].concat())
+    }
+}
+
+/// Which chance a row shows. It parses from `normal`, `at-least` and `at-most`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum View {
+    /// That of the row's outcome.
+    #[default]
+    Normal,
+    /// That of the row's outcome or a higher one.
+    AtLeast,
+    /// That of the row's outcome or a lower one.
+    AtMost,
+}
+
+impl View {
+    pub(super) fn heading(self) -> &'static str {
+        match self {
+            View::Normal => "chance",
+            View::AtLeast => "at least",
+            View::AtMost => "at most",
+        }
+    }
+}
+
+impl FromStr for View {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<View> {
+        named("view", name, &[("normal", View::Normal), ("at-least", View::AtLeast), ("at-most", View::AtMost)])
+    }
+}
+
+/// How to show a [`Report`](super::Report). The default is a plain table, 80 columns wide.
+#[derive(Clone, Debug, Default)]
+pub struct Layout {
+    pub(super) format: Format,
+    pub(super) view: View,
+    pub(super) transpose: bool,
+    pub(super) summary: bool,
+    pub(super) counts: bool,
+    pub(super) all: bool,
+    pub(super) colour: bool,
+    pub(super) digits: Option<usize>,
+    pub(super) width: Option<usize>,
+}
+
+impl Layout {
+    /// The default layout.
+    pub fn new() -> Layout {
+        Layout::default()
+    }
+
+    /// What kind of text to write.
+    pub fn format(self, format: Format) -> Layout {
+        Layout { format, ..self }
+    }
+
+    /// Which chance a row shows.
+    pub fn view(self, view: View) -> Layout {
+        Layout { view, ..self }
+    }
+
+    /// A row for each output and a column for each outcome.
+    pub fn transpose(self, transpose: bool) -> Layout {
+        Layout { transpose, ..self }
+    }
+
+    /// A row of statistics for each output.
+    pub fn summary(self, summary: bool) -> Layout {
+        Layout { summary, ..self }
+    }
+
+    /// Numbers of ways, and fractions, for exact outputs.
+    pub fn counts(self, counts: bool) -> Layout {
+        Layout { counts, ..self }
+    }
+
+    /// Every row of a long table, which is otherwise folded and grouped.
+    pub fn all(self, all: bool) -> Layout {
+        Layout { all, ..self }
+    }
+
+    /// Terminal colours in a table.
+    pub fn colour(self, colour: bool) -> Layout {
+        Layout { colour, ..self }
+    }
+
+    /// Decimals, up to 1,000: two in a table, five in a list and six in scientific form unless set.
+    pub fn digits(self, digits: usize) -> Layout {
+        Layout { digits: Some(digits), ..self }
+    }
+
+    /// The columns that a table may take.
+    pub fn width(self, width: usize) -> Layout {
+        Layout { width: Some(width), ..self }
+    }
+
+    pub(super) fn check(&self, outputs: &[Output]) -> Result<()> {
+        if self.digits.is_some_and(|digits| digits > MAX_DIGITS) {
+            return Err(Error::call("bad-option", format!("at most {MAX_DIGITS} digits can be shown")));
+        }
+        let asked = outputs.iter().any(|output| !output.answers.is_empty());
+        if asked && (self.summary || matches!(self.format, Format::AnydiceCsv)) {
+            let error =
+                Error::call("bad-option", "a question replaces the table, and a summary, plot or export needs it");
+            return Err(error.with_hint("leave the question out, or write it in the roll, as in `3d6 >= 15`"));
+        }
+        Ok(())
+    }
+}

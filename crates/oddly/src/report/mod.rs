@@ -1,0 +1,87 @@
+//! Results and notes, and every way to write them out.
+
+mod anydice_csv;
+mod csv;
+mod json;
+mod layout;
+mod lists;
+mod markdown;
+mod output;
+mod rows;
+mod sheet;
+mod sink;
+mod text;
+
+use std::io;
+
+pub use layout::{Format, Layout, View};
+pub use output::Output;
+pub(crate) use output::{Explosion, Meaning};
+
+use crate::distribution::Distribution;
+use crate::error::{Note, Result};
+use crate::meter::Meter;
+use crate::options::Options;
+use sink::Sink;
+
+/// The most outputs in one report.
+pub(crate) const MAX_OUTPUTS: usize = 100_000;
+
+/// The labelled results of some rolls or of a program, with notes on how they were read.
+///
+/// ```
+/// use oddly::{Format, Layout, Options};
+///
+/// let options = Options::new();
+/// let report = oddly::evaluate(&["2d2"], &options)?;
+/// assert_eq!(report.render(&Layout::new().format(Format::List), &options)?, "[0.25000,0.50000,0.25000]\n");
+/// # Ok::<(), oddly::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Report {
+    pub(crate) outputs: Vec<Output>,
+    pub(crate) notes: Vec<Note>,
+}
+
+impl Report {
+    /// A report on distributions that are already at hand, which answers the questions in `options`.
+    pub fn new(labelled: impl IntoIterator<Item = (String, Distribution)>, options: &Options) -> Result<Report> {
+        let meter = Meter::new(options);
+        let output = |(label, table)| Output::of_table(label, table, Meaning::Number, &options.questions, &meter);
+        Ok(Report { outputs: labelled.into_iter().map(output).collect::<Result<_>>()?, notes: Vec::new() })
+    }
+
+    /// The results, in the order in which they were asked for.
+    pub fn outputs(&self) -> &[Output] {
+        &self.outputs
+    }
+
+    /// Remarks on how the text was read, or on where a result was cut short.
+    pub fn notes(&self) -> &[Note] {
+        &self.notes
+    }
+
+    /// Writes the report, under the limits in `options`. Only JSON includes the notes.
+    pub fn write(&self, out: &mut dyn io::Write, layout: &Layout, options: &Options) -> Result<()> {
+        self.write_to(Sink::new(Some(out), options), layout).map(drop)
+    }
+
+    /// The report as text, under the limits in `options`.
+    pub fn render(&self, layout: &Layout, options: &Options) -> Result<String> {
+        self.write_to(Sink::new(None, options), layout)
+    }
+
+    fn write_to(&self, mut sink: Sink, layout: &Layout) -> Result<String> {
+        let outputs = &self.outputs[..];
+        layout.check(outputs)?;
+        match layout.format {
+            Format::Table => text::write(&sheet::sheet(outputs, layout, &sink.meter)?, layout, &mut sink),
+            Format::Markdown => markdown::write(&sheet::sheet(outputs, layout, &sink.meter)?, &mut sink),
+            Format::Json => json::write(self, layout, &mut sink),
+            Format::Csv => csv::write(outputs, layout, &mut sink),
+            Format::List | Format::Scientific => lists::write(outputs, layout, &mut sink),
+            Format::AnydiceCsv => anydice_csv::write(outputs, layout, &mut sink),
+        }?;
+        sink.finish()
+    }
+}
