@@ -18,7 +18,7 @@ const EXACT_BUDGET: f64 = 1e9;
 const ALWAYS_EXACT: f64 = 1e5;
 /// An hour.
 const MAX_STEP: f64 = 3.6e12;
-/// Below this much work, starting a thread costs more than it saves (`cargo bench --bench cutoffs`).
+/// Below this much work, starting a thread costs more than it saves (`benchmarks/run cutoffs`).
 const WORTH_A_THREAD: f64 = 6e5;
 
 /// The estimated price of a step.

@@ -7,7 +7,7 @@ use crate::meter::Meter;
 /// The big-integer crate multiplies two numbers of this many words in some 40 ms.
 const PIECE: usize = 1 << 16;
 
-/// The work of a product of two numbers with these many words (`cargo bench --bench cutoffs`).
+/// The work of a product of two numbers with these many words (`benchmarks/run cutoffs`).
 pub fn work(a: f64, b: f64) -> f64 {
     let (short, long) = (a.min(b), a.max(b));
     let per_word = (1.5 * short).min(9.0 * short.powf(0.55)).min(800.0);

@@ -1,4 +1,4 @@
-//! Chooses the method for an exact sum. `cargo bench --bench cutoffs` checks the estimates that it compares.
+//! Chooses the method for an exact sum. `benchmarks/run cutoffs` checks the estimates that it compares.
 
 use super::miller::{self, Faces};
 use super::{Sum, Term, fair, repeated};
@@ -8,14 +8,14 @@ use crate::error::Result;
 use crate::meter::{Cost, Meter};
 use crate::number::{Count, Weight};
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Method {
     Fair { step: u64 },
     Miller,
     Repeated(repeated::Method),
 }
 
-fn plan(Term { die, dice }: &Term) -> (Method, Cost) {
+pub(super) fn plan(Term { die, dice }: &Term) -> (Method, Cost) {
     if let Some(step) = die.fair_step().filter(|_| *dice > 1 && fair::can_count(*dice, die.len())) {
         return (Method::Fair { step }, fair::cost(*dice, die.len()));
     }

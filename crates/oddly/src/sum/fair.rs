@@ -16,7 +16,7 @@ use crate::meter::{Cost, Meter};
 use crate::number::limbs::{self, Term};
 use crate::number::{Count, Packed, Word, words_for};
 
-/// From this many words, a second thread that readies the memory pays (`cargo bench --bench cutoffs`).
+/// From this many words, a second thread that readies the memory pays (`benchmarks/run cutoffs`).
 const PREPARE_MEMORY_FROM: usize = 1 << 20;
 
 /// Whether the three factors together fit a word.

@@ -1,5 +1,7 @@
 //! The total of many dice. A [`Sum`] names the dice and leaves the table unbuilt until it is needed.
 
+#[cfg(test)]
+mod cutoffs;
 mod exact;
 mod fair;
 mod floating;

@@ -8,7 +8,7 @@ use crate::distribution::{Distribution, Table};
 use crate::error::{Error, Result};
 use crate::meter::{Cost, Meter};
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Method {
     Squaring,
     /// Cheaper for a die with wide gaps, whose sums have many more rows than it has.
