@@ -3,10 +3,12 @@
 pub mod classic;
 mod distribution;
 mod error;
+mod limits;
 mod meter;
 mod notation;
 mod number;
 mod options;
+mod pool;
 mod report;
 mod sum;
 #[cfg(test)]
@@ -14,8 +16,9 @@ mod testing;
 
 pub use distribution::Distribution;
 pub use error::{Error, ErrorKind, Note};
-pub use notation::{evaluate, odds};
+pub use notation::{Roll, Roller, evaluate, odds};
 pub use number::{Chance, Count};
-pub use options::{Options, Precision, Progress, Question};
+pub use options::{Dialect, Options, Precision, Progress, Question};
+pub use pool::{Keep, Pool};
 pub use report::{Format, Layout, Output, Report, View};
 pub use sum::sum_probabilities;

@@ -16,6 +16,10 @@ const CHECK_EVERY: u64 = 1 << 20;
 const EXACT_BUDGET: f64 = 1e9;
 /// A step this small stays exact even when the budget is spent.
 const ALWAYS_EXACT: f64 = 1e5;
+/// The largest exact total. One operation on numbers of this size is over before the host would notice a delay.
+const MAX_BITS: f64 = 1_048_576.0;
+/// Unless exactness is demanded, totals stop here: 50,000 d6, or a die fed back into itself 15 times.
+const AUTO_BITS: f64 = 131_072.0;
 /// An hour.
 const MAX_STEP: f64 = 3.6e12;
 /// Below this much work, starting a thread costs more than it saves (`benchmarks/run cutoffs`).
@@ -26,17 +30,23 @@ const WORTH_A_THREAD: f64 = 6e5;
 pub(crate) struct Cost {
     pub work: f64,
     pub bytes: f64,
+    /// The size of the exact total.
+    pub bits: f64,
 }
 
 impl Cost {
-    pub const IMPOSSIBLE: Cost = Cost { work: f64::INFINITY, bytes: f64::INFINITY };
+    pub const IMPOSSIBLE: Cost = Cost { work: f64::INFINITY, bytes: f64::INFINITY, bits: 0.0 };
 
     pub fn new(work: f64, bytes: f64) -> Self {
-        Cost { work, bytes }
+        Cost { work, bytes, bits: 0.0 }
+    }
+
+    pub fn with_bits(self, bits: f64) -> Self {
+        Cost { bits, ..self }
     }
 
     pub fn and(self, other: Cost) -> Self {
-        Cost::new(self.work + other.work, self.bytes + other.bytes)
+        Cost { work: self.work + other.work, bytes: self.bytes + other.bytes, bits: self.bits + other.bits }
     }
 }
 
@@ -64,6 +74,8 @@ impl Drop for Held {
 pub(crate) struct Meter {
     pub precision: Precision,
     max_memory: u64,
+    /// For a calculation that is only worth having if it is quick.
+    pub max_work: f64,
     threads: Option<usize>,
     watcher: Option<Watcher>,
     shared: Arc<Shared>,
@@ -86,6 +98,7 @@ impl Meter {
             precision: options.precision,
             // No allocation may pass isize::MAX, which is 2 GiB in a browser.
             max_memory: options.max_memory.min(isize::MAX as u64),
+            max_work: f64::INFINITY,
             threads: options.threads,
             watcher: options.watcher.clone(),
             shared: Arc::default(),
@@ -129,6 +142,7 @@ impl Meter {
     #[cold]
     fn ask_host(&self) -> Result<()> {
         self.next_check.set(self.work() + CHECK_EVERY);
+        self.begin(if self.work() as f64 > self.max_work { f64::INFINITY } else { 0.0 })?;
         let (start, expected) = self.step.get();
         let fraction = Some((self.work() - start) as f64 / expected).filter(|share| *share <= 1.0);
         if self.shared.stopped.load(Relaxed) || self.watcher.as_ref().is_some_and(|w| !w.0(Progress { fraction })) {
@@ -142,7 +156,7 @@ impl Meter {
     /// Announces a step of known size for the progress bar, unless it is part of one that is under way.
     /// A step that would take hours is refused.
     pub fn begin(&self, work: f64) -> Result<()> {
-        if work > MAX_STEP {
+        if work > MAX_STEP.min(self.max_work) {
             let error = Error::limit("work-limit", "one step of this would take more than an hour");
             return Err(error.with_hint(self.advice("try --float", "use fewer or smaller dice")));
         }
@@ -156,6 +170,11 @@ impl Meter {
     /// Reserves a step's memory and announces its work.
     pub fn admit(&self, cost: Cost) -> Result<Held> {
         let held = self.reserve(cost.bytes)?;
+        if cost.bits > MAX_BITS {
+            let message =
+                format!("the exact counts would have some {:.0} digits, and the limit is 315,000", cost.bits * 0.301);
+            return Err(Error::limit("digit-limit", message).with_hint("try --float"));
+        }
         self.begin(cost.work).map(|()| held)
     }
 
@@ -214,11 +233,23 @@ impl Meter {
         affords
     }
 
+    /// The same for a step on `inputs` that are all exact or not, which is then admitted if it is to be exact.
+    pub fn goes_exact(&self, inputs_exact: bool, cost: Cost) -> Result<bool> {
+        if !inputs_exact || !self.affords_exact(cost) {
+            return Ok(false);
+        }
+        self.admit(cost).map(|_| true)
+    }
+
     pub fn would_afford_exact(&self, cost: Cost) -> bool {
         match self.precision {
             Precision::Exact => true,
             Precision::Float => false,
-            Precision::Auto => cost.work <= self.exact_budget.get().max(ALWAYS_EXACT) && self.has_room(cost.bytes),
+            Precision::Auto => {
+                cost.work <= self.exact_budget.get().max(ALWAYS_EXACT)
+                    && cost.bits <= AUTO_BITS
+                    && self.has_room(cost.bytes)
+            }
         }
     }
 

@@ -1,7 +1,11 @@
 //! What the host decides: precision, limits, and the questions to answer.
 
 use std::fmt;
+use std::ops::RangeInclusive;
+use std::str::FromStr;
 use std::sync::Arc;
+
+use crate::error::{Error, Result, named};
 
 /// Whether results are whole counts or floating point.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -14,6 +18,30 @@ pub enum Precision {
     Exact,
     /// Floating point.
     Float,
+}
+
+/// Whose reading wins where dice rollers disagree. It parses from `default`, `roll20`, `foundry` and `avrae`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Dialect {
+    /// The usual reading, with a note; or a refusal that names both, where both are common.
+    #[default]
+    Default,
+    /// Roll20.
+    Roll20,
+    /// Foundry VTT.
+    Foundry,
+    /// Avrae, and the d20 library.
+    Avrae,
+}
+
+impl FromStr for Dialect {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Dialect> {
+        use Dialect::*;
+        named("dialect", name, &[("default", Default), ("roll20", Roll20), ("foundry", Foundry), ("avrae", Avrae)])
+    }
 }
 
 /// A question about one result.
@@ -69,11 +97,23 @@ pub struct Options {
     pub(crate) threads: Option<usize>,
     pub(crate) watcher: Option<Watcher>,
     pub(crate) questions: Vec<Question>,
+    pub(crate) dialect: Dialect,
+    pub(crate) explode_depth: Option<u32>,
+    pub(crate) sweeps: Vec<(String, Vec<RangeInclusive<i64>>)>,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Options { precision: Precision::Auto, max_memory: 2 << 30, threads: None, watcher: None, questions: Vec::new() }
+        Options {
+            precision: Precision::Auto,
+            max_memory: 2 << 30,
+            threads: None,
+            watcher: None,
+            questions: Vec::new(),
+            dialect: Dialect::Default,
+            explode_depth: None,
+            sweeps: Vec::new(),
+        }
     }
 }
 
@@ -106,6 +146,41 @@ impl Options {
     pub fn on_progress(mut self, go_on: impl Fn(Progress) -> bool + Send + Sync + 'static) -> Self {
         self.watcher = Some(Watcher(Arc::new(go_on)));
         self
+    }
+
+    /// Reads dice notation as this roller does.
+    pub fn dialect(mut self, dialect: Dialect) -> Self {
+        self.dialect = dialect;
+        self
+    }
+
+    /// The most extra rolls for each exploding die in dice notation. The default is the fewest
+    /// that leave less than a 1e-9 chance of cutting any chain short.
+    pub fn explode_depth(mut self, depth: u32) -> Self {
+        self.explode_depth = Some(depth);
+        self
+    }
+
+    /// Gives a name in dice notation a number, as in `ac=15`; or several, as in `ac=10..20` and `n=1,2,4`,
+    /// which makes an output for each. Setting a name again replaces its values.
+    pub fn set(mut self, setting: &str) -> Result<Self> {
+        let wrong = || {
+            let error = Error::call("bad-option", format!("`{setting}` does not set a name to whole numbers"));
+            error.with_hint("write ac=15, ac=10..20 or n=1,2,4")
+        };
+        let (name, values) = setting.split_once('=').ok_or_else(wrong)?;
+        let name = name.trim().to_ascii_lowercase();
+        let number = |text: &str| text.trim().replace('−', "-").parse::<i64>().map_err(|_| wrong());
+        let range = |text: &str| {
+            let (first, last) = text.split_once("..").unwrap_or((text, text));
+            Some(number(first)?..=number(last)?).filter(|range| !range.is_empty()).ok_or_else(wrong)
+        };
+        if name.is_empty() || !name.chars().all(|letter| letter.is_alphabetic() || letter == '_') {
+            return Err(wrong().with_hint("a name has letters and underscores only"));
+        }
+        self.sweeps.retain(|sweep| sweep.0 != name);
+        self.sweeps.push((name, values.split(',').map(range).collect::<Result<_>>()?));
+        Ok(self)
     }
 
     /// Makes a report answer this question for each output, in place of listing its table.

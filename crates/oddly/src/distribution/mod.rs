@@ -1,7 +1,9 @@
 //! The table of outcomes and their chances: how it is stored, read and combined.
 
+mod arithmetic;
 mod compact;
 pub(crate) mod convolve;
+mod mix;
 mod moments;
 mod query;
 mod table;
@@ -10,13 +12,14 @@ use std::fmt;
 use std::sync::{Arc, OnceLock};
 
 pub(crate) use compact::{Compact, Counts};
+pub(crate) use mix::Mixer;
 pub(crate) use moments::Moments;
 pub(crate) use query::{Event, FarTails, Share};
 pub(crate) use table::{Table, Tally, outcome_at, stride};
 
 use crate::error::{Error, Result};
 use crate::meter::{Held, Meter};
-use crate::number::{Chance, Count, Ratio, Weight, Wide, Word};
+use crate::number::{Chance, Count, Ratio, Ways, Weight, Wide, Word};
 use crate::options::Precision;
 
 /// The chance of every outcome of a roll. It never changes, and a clone is cheap.
@@ -190,10 +193,14 @@ impl Distribution {
 
     /// The form in which a result leaves the engine: floating point if that was asked for.
     pub(crate) fn settled(self, meter: &Meter) -> Result<Distribution> {
-        if meter.precision != Precision::Float || !self.is_exact() {
-            return Ok(self);
+        if meter.precision == Precision::Float { self.floating(meter) } else { Ok(self) }
+    }
+
+    pub(crate) fn floating(&self, meter: &Meter) -> Result<Distribution> {
+        if !self.is_exact() {
+            return Ok(self.clone());
         }
-        let table = Wide::table(&self, meter)?;
+        let table = Wide::table(self, meter)?;
         drop(meter.reserve(table.bytes())?);
         Wide::store(table.clone(), meter)
     }
@@ -282,6 +289,20 @@ impl Distribution {
             Body::Floats(table, _) => table.weights[row],
             _ => Wide::from_words(self.ways(row)),
         }
+    }
+
+    pub(crate) fn row_ways(&self, row: usize) -> Ways {
+        if self.is_exact() { Ways::Exact(Count::from_words(self.ways(row))) } else { Ways::Float(self.weight(row)) }
+    }
+
+    /// What the [`row_ways`](Self::row_ways) add up to.
+    pub(crate) fn all_ways(&self) -> Ways {
+        self.total().map_or(Ways::Float(Wide::ONE), |total| Ways::Exact(total.clone()))
+    }
+
+    /// The outcome, if there is just one.
+    pub(crate) fn only_outcome(&self) -> Option<i64> {
+        (self.len() == 1 && !self.is_trimmed()).then(|| self.outcome(0))
     }
 
     pub(crate) fn is_trimmed(&self) -> bool {

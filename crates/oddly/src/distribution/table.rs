@@ -37,6 +37,25 @@ impl<W: Weight> Table<W> {
         Table { total: total(&weights), outcomes, weights, trimmed: false }
     }
 
+    /// Takes out the common factor of exact counts.
+    pub fn reduced(mut self, meter: &Meter) -> Result<Self> {
+        let mut common = self.total.clone();
+        for weight in &self.weights {
+            if !W::EXACT || common == W::of(1) {
+                return Ok(self);
+            }
+            meter.charge(40 + 6 * common.size() * weight.size())?;
+            common = common.common_factor(weight);
+        }
+        if W::EXACT && !common.is_zero() {
+            for weight in self.weights.iter_mut().chain([&mut self.total]) {
+                meter.charge(weight.product_work(&common))?;
+                *weight = weight.divided_by(&common);
+            }
+        }
+        Ok(self)
+    }
+
     pub fn trimmed_if(mut self, trimmed: bool) -> Self {
         self.trimmed |= trimmed;
         self
@@ -155,6 +174,13 @@ impl<W: Weight> Tally<W> {
         meter.charge(if self.far.len() < 1 << 15 { 10 } else { 100 })?;
         self.far.entry(outcome).and_modify(|sum| sum.add(weight)).or_insert_with(|| weight.clone());
         Ok(())
+    }
+
+    /// The rows so far, in no order.
+    pub fn rows(&self) -> impl Iterator<Item = (i64, &W)> {
+        let near = self.near.iter().enumerate().filter(|row| !row.1.is_zero());
+        near.map(|(place, weight)| (outcome_at(self.first, 1, place), weight))
+            .chain(self.far.iter().map(|row| (*row.0, row.1)))
     }
 
     pub fn into_table(self) -> Table<W> {

@@ -63,6 +63,45 @@ impl<'a> Lexer<'a> {
         letters.take_while(|letter| letter.is_alphabetic() || *letter == '_').collect()
     }
 
+    /// Eats this word, and any space before it, if it comes next.
+    pub fn keyword(&mut self, keyword: &str) -> bool {
+        let before = self.at;
+        self.skip_space();
+        let seen = self.sees(keyword) && self.word() == keyword;
+        self.at = if seen { self.at + keyword.len() } else { before };
+        seen
+    }
+
+    /// Moves to the next `closer` and past it, and gives what lay before it; `None` if there is none.
+    pub fn until(&mut self, closer: char) -> Option<Span> {
+        let (start, opener) = (self.at, self.letters[self.at - 1].span);
+        self.at += self.letters[start..].iter().position(|letter| letter.plain == closer)? + 1;
+        Some(Span::new(opener.end, self.letters[self.at - 1].span.start))
+    }
+
+    /// Takes this word off the end of the text, before any comment, if it stands there after a space.
+    pub fn take_last_word(&mut self, word: &str) -> Option<Span> {
+        let plain = |i: usize| self.letters[i].plain;
+        let comment = (0..self.letters.len()).find(|&i| plain(i) == '#').unwrap_or(self.letters.len());
+        let end = (0..comment).rfind(|&i| !plain(i).is_whitespace())? + 1;
+        let start = end.checked_sub(word.len() + 1).filter(|&space| plain(space) == ' ')? + 1;
+        let span = self.letters[start].span.to(self.letters[end - 1].span);
+        (start..end).map(plain).eq(word.chars()).then(|| {
+            self.letters.drain(start..end);
+            span
+        })
+    }
+
+    /// Moves to the end or to a comment, and says whether a digit lay on the way.
+    pub fn skip_words(&mut self) -> bool {
+        let mut digit = false;
+        while self.peek().is_some_and(|letter| letter != '#') {
+            digit |= self.sees_digit(0);
+            self.at += 1;
+        }
+        digit
+    }
+
     pub fn whole(&mut self) -> Result<Option<u64>> {
         let (start, mut number) = (self.at, Some(0u64));
         while let Some(digit) = self.peek().and_then(|letter| letter.to_digit(10)) {

@@ -28,11 +28,6 @@ impl Grid {
     }
 
     #[inline]
-    pub fn row(&self, row: usize) -> &[Word] {
-        &self.words[row * self.width..][..self.width]
-    }
-
-    #[inline]
     pub fn row_mut(&mut self, row: usize) -> &mut [Word] {
         &mut self.words[row * self.width..][..self.width]
     }
@@ -42,6 +37,17 @@ impl Grid {
         for (place, word) in factor.iter().enumerate() {
             meter.charge(10 + other.len())?;
             limbs::add_product(&mut self.words[row * self.width + place..], other, &[*word]);
+        }
+        Ok(())
+    }
+
+    /// Divides the polynomial by `1 - x` and multiplies it by `x`: each row becomes the sum of those before it.
+    pub fn sum_before(&mut self, meter: &Meter) -> Result<()> {
+        let mut sum = vec![0; self.width];
+        for row in self.words.chunks_exact_mut(self.width) {
+            meter.charge(5 + 2 * row.len())?;
+            limbs::add(row, &sum);
+            row.swap_with_slice(&mut sum);
         }
         Ok(())
     }

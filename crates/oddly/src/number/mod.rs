@@ -10,6 +10,7 @@ mod packed;
 mod precise;
 pub(crate) mod product;
 mod ratio;
+mod ways;
 mod weight;
 mod wide;
 
@@ -21,6 +22,7 @@ pub(crate) use grid::Grid;
 pub(crate) use packed::Packed;
 pub(crate) use precise::{Double, Precise};
 pub(crate) use ratio::Ratio;
+pub(crate) use ways::Ways;
 pub(crate) use weight::Weight;
 pub(crate) use wide::Wide;
 

@@ -14,6 +14,8 @@ pub(crate) trait Weight: Clone + PartialEq + PartialOrd + Send + Sync + std::fmt
     /// For floating point, only safe while `other` is well below `self`.
     fn less(&self, other: &Self) -> Self;
     fn pow(&self, power: u64) -> Self;
+    /// The greatest common divisor of counts.
+    fn common_factor(&self, other: &Self) -> Self;
     fn wide(&self) -> Wide;
     /// In machine words, for the meter.
     fn size(&self) -> usize;
@@ -69,6 +71,10 @@ impl Weight for Count {
         Count(self.0.pow(usize::try_from(power).unwrap_or(1)))
     }
 
+    fn common_factor(&self, other: &Count) -> Count {
+        self.gcd(other)
+    }
+
     fn wide(&self) -> Wide {
         Wide::from_words(self.words())
     }
@@ -113,6 +119,10 @@ impl Weight for Wide {
             _ if power == 1 || Wide::is_zero(*self) => *self,
             _ => Precise::new(*self).pow(power).to_wide(),
         }
+    }
+
+    fn common_factor(&self, _: &Wide) -> Wide {
+        Wide::ONE
     }
 
     fn wide(&self) -> Wide {

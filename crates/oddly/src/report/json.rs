@@ -50,6 +50,13 @@ pub(crate) fn note(note: &Note) -> String {
     text + "}"
 }
 
+impl Note {
+    /// The note as a JSON object, as a report writes it.
+    pub fn to_json(&self) -> String {
+        note(self)
+    }
+}
+
 impl Error {
     /// The JSON object that stands in place of a report.
     pub fn to_json(&self) -> String {

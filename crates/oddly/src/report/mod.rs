@@ -2,7 +2,7 @@
 
 mod anydice_csv;
 mod csv;
-mod json;
+pub(crate) mod json;
 mod layout;
 mod lists;
 mod markdown;
@@ -23,9 +23,6 @@ use crate::error::{Note, Result};
 use crate::meter::Meter;
 use crate::options::Options;
 use sink::Sink;
-
-/// The most outputs in one report.
-pub(crate) const MAX_OUTPUTS: usize = 100_000;
 
 /// The labelled results of some rolls or of a program, with notes on how they were read.
 ///

@@ -15,7 +15,12 @@ pub(super) enum Method {
     Repeated(repeated::Method),
 }
 
-pub(super) fn plan(Term { die, dice }: &Term) -> (Method, Cost) {
+pub(super) fn plan(term: &Term) -> (Method, Cost) {
+    let (method, cost) = cheapest(term);
+    (method, cost.with_bits(term.die.bits() * term.dice as f64))
+}
+
+fn cheapest(Term { die, dice }: &Term) -> (Method, Cost) {
     if let Some(step) = die.fair_step().filter(|_| *dice > 1 && fair::can_count(*dice, die.len())) {
         return (Method::Fair { step }, fair::cost(*dice, die.len()));
     }

@@ -1,5 +1,6 @@
 //! The total of many dice. A [`Sum`] names the dice and leaves the table unbuilt until it is needed.
 
+mod compound;
 #[cfg(test)]
 mod cutoffs;
 mod exact;
@@ -7,15 +8,18 @@ mod fair;
 mod floating;
 mod miller;
 mod repeated;
+mod rounds;
 mod window;
 
 use std::sync::Arc;
 
-use crate::distribution::{Distribution, Event, FarTails, Moments, Share};
+use crate::distribution::{Distribution, Event, FarTails, Moments, Share, Stored, Table};
 use crate::error::{Error, Result};
 use crate::meter::Meter;
 use crate::number::{Chance, Wide};
 use crate::options::Options;
+pub(crate) use compound::{compound, compound_work};
+pub(crate) use rounds::rounds;
 
 /// The most alike dice in one sum. The floating method's error grows with the root of their number.
 pub(crate) const MAX_DICE: u64 = 1_000_000_000_000;
@@ -89,6 +93,27 @@ impl Sum {
             }
         }
         Ok(self)
+    }
+
+    pub fn negated(&self, meter: &Meter) -> Result<Sum> {
+        let negate = |number: i64| number.checked_neg().ok_or_else(Error::overflow);
+        let term = |term: &Term| Ok(Term { die: term.die.mapped(negate, meter)?, dice: term.dice });
+        let terms = self.terms.iter().map(term).collect::<Result<_>>()?;
+        Ok(Sum { terms, lowest: negate(self.highest)?, highest: negate(self.lowest)? })
+    }
+
+    /// How often this is below, equal to and above `other`, as -1, 0 and 1.
+    pub fn compare(&self, other: &Sum, meter: &Meter) -> Result<Distribution> {
+        let small = |sum: &Sum| sum.terms.iter().all(|term| term.dice == 1) || sum.would_be_exact(meter);
+        let lead = (!small(self) || !small(other)).then(|| self.clone().plus(&other.negated(meter)?));
+        let Some(Ok(lead)) = lead else { return self.table(meter)?.compared(&other.table(meter)?, meter) };
+        let (mut rows, mut trimmed) = (Vec::new(), false);
+        for (sign, event) in [(-1, Event::AtMost(-1)), (0, Event::Exactly(0)), (1, Event::AtLeast(1))] {
+            let chance = lead.far_chance(event, meter)?;
+            trimmed |= chance.is_tiny();
+            rows.push((sign, if chance.is_tiny() { Wide::NEGLIGIBLE } else { chance.wide() }));
+        }
+        Wide::store(Table::from_rows(rows.into_iter()).trimmed_if(trimmed), meter)
     }
 
     /// Whether the table would be exact, were it built now.
@@ -165,6 +190,24 @@ impl Distribution {
     pub fn sum(&self, dice: u64, options: &Options) -> Result<Distribution> {
         let meter = Meter::new(options);
         Sum::of(self, dice)?.table(&meter)?.settled(&meter)
+    }
+
+    /// The total of this roll and an independent one.
+    pub fn plus(&self, other: &Distribution, options: &Options) -> Result<Distribution> {
+        let meter = Meter::new(options);
+        Sum::of(self, 1)?.plus(&Sum::of(other, 1)?)?.table(&meter)?.settled(&meter)
+    }
+
+    /// This roll less an independent one.
+    pub fn minus(&self, other: &Distribution, options: &Options) -> Result<Distribution> {
+        let meter = Meter::new(options);
+        Sum::of(self, 1)?.plus(&Sum::of(other, 1)?.negated(&meter)?)?.table(&meter)?.settled(&meter)
+    }
+
+    /// The total of as many rolls of this as one roll of `count` shows: `(1d4)d6`.
+    pub fn repeat(&self, count: &Distribution, options: &Options) -> Result<Distribution> {
+        let meter = Meter::new(options);
+        compound(count, self, &meter)?.settled(&meter)
     }
 }
 

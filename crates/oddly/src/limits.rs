@@ -1,0 +1,30 @@
+//! Limits on what is typed. Those on time and memory are in the meter. `docs/limits.md` lists them all.
+
+use crate::error::{Error, Result, Span};
+
+pub(crate) const MAX_SOURCE: usize = 1 << 20;
+/// The parsers recurse, and this much fits the smallest stack that they run on, a browser's.
+pub(crate) const MAX_NESTING: usize = 200;
+pub(crate) const MAX_MODIFIERS: usize = 200;
+pub(crate) const MAX_OUTPUTS: usize = 100_000;
+/// Further notes on one text are left out.
+pub(crate) const MAX_NOTES: usize = 100;
+
+pub(crate) fn check_source(bytes: usize) -> Result<()> {
+    if bytes <= MAX_SOURCE {
+        return Ok(());
+    }
+    Err(Error::limit("source-limit", "the text is longer than the limit of 1 MiB")
+        .with_hint("split it up")
+        .at(Span::default()))
+}
+
+pub(crate) fn too_deep() -> Error {
+    Error::limit("nesting-limit", format!("this is nested more than {MAX_NESTING} deep"))
+        .with_hint("give its inner parts names")
+}
+
+pub(crate) fn too_many_outputs() -> Error {
+    Error::limit("output-limit", format!("there would be more than {MAX_OUTPUTS} outputs"))
+        .with_hint("use a shorter range")
+}
