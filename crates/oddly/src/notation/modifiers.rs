@@ -46,7 +46,10 @@ impl Parser<'_> {
         let mut modifiers: Vec<Modifier> = Vec::new();
         loop {
             let (start, before) = (self.lexer.at, self.lexer.since(term));
-            let counted = modifiers.iter().any(|modifier| matches!(modifier.action, Action::Success(_)));
+            // In Roll20, `cs` and `cf` only colour the dice.
+            let counts = |modifier: &Modifier| modifier.name.is_empty() || self.dialect != Dialect::Roll20;
+            let counted =
+                modifiers.iter().any(|modifier| matches!(modifier.action, Action::Success(_)) && counts(modifier));
             let (name, (action, bare)) = match self.modifier_name() {
                 Some("!") if self.lexer.sees("!=") && !self.explodes_on_equal(before)? => break,
                 Some(name) => (name, self.action(name, before, negative_faces)?),
