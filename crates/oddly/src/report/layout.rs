@@ -27,6 +27,8 @@ pub enum Format {
     Scientific,
     /// The layout of AnyDice's export.
     AnydiceCsv,
+    /// A picture: bars for one output, lines for several, and the mean against the swept value for a summary.
+    Svg,
 }
 
 impl FromStr for Format {
@@ -35,7 +37,8 @@ impl FromStr for Format {
     fn from_str(name: &str) -> Result<Format> {
         use Format::*;
         let plain = [("table", Table), ("json", Json), ("csv", Csv), ("markdown", Markdown), ("list", List)];
-        named("format", name, &[&plain[..], &[("scientific", Scientific), ("anydice-csv", AnydiceCsv)]].concat())
+        let special = [("scientific", Scientific), ("anydice-csv", AnydiceCsv), ("svg", Svg)];
+        named("format", name, &[&plain[..], &special].concat())
     }
 }
 
@@ -140,7 +143,7 @@ impl Layout {
             return Err(Error::call("bad-option", format!("at most {MAX_DIGITS} digits can be shown")));
         }
         let asked = outputs.iter().any(|output| !output.answers.is_empty());
-        if asked && (self.summary || matches!(self.format, Format::AnydiceCsv)) {
+        if asked && (self.summary || matches!(self.format, Format::AnydiceCsv | Format::Svg)) {
             let error =
                 Error::call("bad-option", "a question replaces the table, and a summary, plot or export needs it");
             return Err(error.with_hint("leave the question out, or write it in the roll, as in `3d6 >= 15`"));

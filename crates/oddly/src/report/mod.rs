@@ -10,6 +10,7 @@ mod output;
 mod rows;
 mod sheet;
 mod sink;
+mod svg;
 mod text;
 
 use std::io;
@@ -78,6 +79,7 @@ impl Report {
             Format::Csv => csv::write(outputs, layout, &mut sink),
             Format::List | Format::Scientific => lists::write(outputs, layout, &mut sink),
             Format::AnydiceCsv => anydice_csv::write(outputs, layout, &mut sink),
+            Format::Svg => svg::write(outputs, layout, &mut sink),
         }?;
         sink.finish()
     }

@@ -81,7 +81,7 @@ fn precision(outputs: &[Output]) -> String {
 }
 
 /// The last line of a table with several outputs.
-fn remarks(outputs: &[Output]) -> String {
+pub(super) fn remarks(outputs: &[Output]) -> String {
     let deepest = outputs.iter().filter_map(|output| output.explosion.as_ref());
     match deepest.max_by(|a, b| a.cut_short.total_cmp(&b.cut_short)) {
         Some(most) => {
