@@ -40,7 +40,11 @@ impl Clock {
             bar.set_position((progress.fraction().unwrap_or(0.0) * STEPS as f64) as u64);
             bar.set_message(progress.fraction().map(|share| format!("{:.0}%", 100.0 * share)).unwrap_or_default());
         }
-        self.timeout.is_none_or(|timeout| elapsed < timeout)
+        self.has_time()
+    }
+
+    pub fn has_time(&self) -> bool {
+        self.timeout.is_none_or(|timeout| self.start.elapsed() < timeout)
     }
 
     /// Takes the bar off the screen for good.

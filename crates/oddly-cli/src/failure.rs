@@ -8,8 +8,10 @@ use oddly::{ErrorKind, Note};
 
 pub enum Failure {
     Engine(oddly::Error),
-    /// The call is wrong, in a way that the library never hears of.
-    Call(String),
+    /// Found outside the library: whose fault it is, a code and a message.
+    Other(ErrorKind, &'static str, String),
+    /// The JSON on standard output holds this failure already.
+    InJson(Box<Failure>),
 }
 
 impl From<oddly::Error> for Failure {
@@ -25,43 +27,63 @@ impl From<clap::Error> for Failure {
         let parts = text.split("\n\n").filter(|part| !part.starts_with("Usage") && !part.starts_with("For more"));
         let line =
             parts.map(|part| part.split_whitespace().collect::<Vec<_>>().join(" ")).collect::<Vec<_>>().join("; ");
-        Failure::Call(line.trim_start_matches("error: ").replace(" ' -", " '-"))
+        Failure::call(line.trim_start_matches("error: ").replace(" ' -", " '-"))
+    }
+}
+
+impl From<std::io::Error> for Failure {
+    fn from(cause: std::io::Error) -> Failure {
+        let code = if cause.kind() == std::io::ErrorKind::BrokenPipe { "closed-pipe" } else { "cannot-write" };
+        Failure::Other(ErrorKind::Write, code, format!("cannot write the result: {cause}"))
     }
 }
 
 impl Failure {
+    /// The call is wrong, in a way that the library never hears of.
+    pub fn call(message: impl Into<String>) -> Failure {
+        Failure::Other(ErrorKind::Call, "bad-call", message.into())
+    }
+
+    /// The value of the `error` field.
     pub fn to_json(&self) -> String {
         match self {
-            Failure::Engine(error) => error.to_json(),
-            Failure::Call(message) => {
+            Failure::Engine(error) => Note::to_json(error),
+            Failure::Other(_, code, message) => {
                 let message = serde_json::Value::from(message.as_str());
-                format!(r#"{{"format":1,"error":{{"code":"bad-call","message":{message},"span":null,"hint":null}}}}"#)
+                format!(r#"{{"code":"{code}","message":{message},"span":null,"hint":null}}"#)
             }
+            Failure::InJson(failure) => failure.to_json(),
         }
     }
 
     /// Says what went wrong, and gives the exit status.
     pub fn report(&self, json: bool, file: Option<&str>) -> ExitCode {
-        let status = match self {
+        let kind = match self {
+            Failure::InJson(failure) => return failure.report(false, file),
             Failure::Engine(error) if error.code() == "closed-pipe" => return ExitCode::SUCCESS,
+            Failure::Other(_, "closed-pipe", _) => return ExitCode::SUCCESS,
             Failure::Engine(error) => {
                 show(Level::ERROR, error, file);
-                match error.kind() {
-                    ErrorKind::Input => 1,
-                    ErrorKind::Limit => 3,
-                    _ => 2,
-                }
+                error.kind()
             }
-            Failure::Call(message) => {
+            Failure::Other(kind, _, message) => {
                 say(&[Group::with_title(Level::ERROR.primary_title(message))]);
-                2
+                *kind
             }
         };
         if json {
-            let _ = writeln!(std::io::stdout(), "{}", self.to_json());
+            let _ = writeln!(std::io::stdout(), r#"{{"format":1,"error":{}}}"#, self.to_json());
         }
-        ExitCode::from(status)
+        ExitCode::from(match kind {
+            ErrorKind::Input => 1,
+            ErrorKind::Limit => 3,
+            _ => 2,
+        })
     }
+}
+
+pub fn remark(text: &str) {
+    say(&[Group::with_title(Level::NOTE.secondary_title(text))]);
 }
 
 fn say(groups: &[Group]) {
@@ -89,6 +111,6 @@ pub fn show_notes(notes: &[Note], file: Option<&str>) {
     for note in notes {
         let line = note.text().zip(note.span()).map(|(text, span)| text[..span.start].matches('\n').count() + 1);
         let place = file.and(line).map(|line| format!("line {line}: ")).unwrap_or_default();
-        say(&[Group::with_title(Level::NOTE.secondary_title(format!("{place}{note}")))]);
+        remark(&format!("{place}{note}"));
     }
 }

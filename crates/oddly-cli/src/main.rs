@@ -1,8 +1,12 @@
 //! The `oddly` command.
 
 mod args;
+mod batch;
 mod clock;
 mod failure;
+mod plot;
+mod request;
+mod roll;
 mod sum;
 mod terminal;
 mod values;
@@ -10,12 +14,14 @@ mod words;
 
 use std::ffi::OsString;
 use std::io::IsTerminal;
+use std::path::Path;
 use std::process::ExitCode;
+use std::sync::Arc;
 
 use clap::Parser;
 use oddly::{Format, Options, Report};
 
-use args::{Arguments, Command};
+use args::{Arguments, Command, Settings, Sum};
 use clock::Clock;
 use failure::Failure;
 
@@ -30,28 +36,47 @@ fn main() -> ExitCode {
             return Failure::from(error).report(json, None);
         }
     };
-    let clock = Clock::start(arguments.working.timeout, true);
-    let result = run(&arguments, &clock.watch(arguments.options()), &clock);
+    let clock = Clock::start(arguments.settings.working.timeout, true);
+    let result = run(&arguments, &clock);
     clock.clear();
-    result.map_or_else(|failure| failure.report(arguments.showing.format == Format::Json, None), |()| ExitCode::SUCCESS)
+    let Err(failure) = result else { return ExitCode::SUCCESS };
+    let status = failure.report(arguments.settings.format() == Format::Json, None);
+    if arguments.rolls.iter().skip(1).any(|word| Path::new(word).exists()) {
+        failure::remark("the shell may have put file names in place of `*`; put the roll in single quotes");
+    }
+    status
 }
 
-fn run(arguments: &Arguments, options: &Options, clock: &Clock) -> Result<(), Failure> {
+fn run(arguments: &Arguments, clock: &Arc<Clock>) -> Result<(), Failure> {
+    let settings = &arguments.settings;
+    let options = &clock.watch(settings.options()?);
     let report = match &arguments.command {
         Some(_) if !arguments.rolls.is_empty() => {
-            return Err(Failure::Call("give either rolls or a command, not both".into()));
+            return Err(Failure::call("give either rolls or a command, not both"));
         }
-        None if arguments.rolls.is_empty() => return Err(Failure::Call("there is no roll; try `oddly 3d6`".into())),
-        None => Some(oddly::evaluate(&arguments.rolls.iter().map(String::as_str).collect::<Vec<_>>(), options)?),
-        Some(Command::Sum(sum)) => sum::run(sum, arguments, options)?,
+        None if arguments.rolls.is_empty() => return Err(Failure::call("there is no roll; try `oddly 3d6`")),
+        None => {
+            let rolls = words::rolls(&arguments.rolls);
+            Some(oddly::evaluate(&rolls.iter().map(String::as_str).collect::<Vec<_>>(), options)?)
+        }
+        Some(Command::Sum(Sum { steps: true, .. }) | Command::Roll(_) | Command::Batch) if arguments.plot.is_some() => {
+            return Err(Failure::call("--plot draws a table of odds, as in `oddly 3d6 --plot odds.svg`"));
+        }
+        Some(Command::Sum(sum)) => sum::run(sum, settings, options)?,
+        Some(Command::Roll(roll)) => return roll::run(roll, settings, options, clock),
+        Some(Command::Batch) => return batch::run(settings),
     };
-    report.map_or(Ok(()), |report| show(report, arguments, options, clock))
+    let Some(report) = report else { return Ok(()) };
+    if let Some(path) = &arguments.plot {
+        plot::save(&report.render(&settings.layout().format(Format::Svg), options)?, path)?;
+    }
+    show(report, settings, options, clock)
 }
 
-fn show(report: Report, arguments: &Arguments, options: &Options, clock: &Clock) -> Result<(), Failure> {
+fn show(report: Report, settings: &Settings, options: &Options, clock: &Clock) -> Result<(), Failure> {
     let mut out = std::io::stdout().lock();
-    let mut layout = arguments.layout();
-    if arguments.showing.format == Format::Table {
+    let mut layout = settings.layout();
+    if settings.format() == Format::Table {
         layout = layout.width(terminal::width()).colour(terminal::wants_colour());
     }
     if out.is_terminal() {

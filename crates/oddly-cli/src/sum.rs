@@ -4,7 +4,7 @@ use std::io::Write;
 
 use oddly::{Distribution, Format, Options, Report, classic};
 
-use crate::args::{Arguments, Method, Sum};
+use crate::args::{Method, Settings, Sum};
 use crate::failure::Failure;
 
 fn label(sum: &Sum, dice: u64) -> String {
@@ -15,17 +15,15 @@ fn label(sum: &Sum, dice: u64) -> String {
 }
 
 /// The report, or `None` if the steps were printed in its place.
-pub fn run(sum: &Sum, arguments: &Arguments, options: &Options) -> Result<Option<Report>, Failure> {
+pub fn run(sum: &Sum, settings: &Settings, options: &Options) -> Result<Option<Report>, Failure> {
     let method = sum.method.unwrap_or(if sum.steps { Method::Table } else { Method::Fast });
     if sum.steps && method != Method::Table {
-        return Err(Failure::Call("--steps prints the rows of --method table; leave the other method out".into()));
+        return Err(Failure::call("--steps prints the rows of --method table; leave the other method out"));
     }
     let count = match method {
         Method::Fast => return Ok(Some(oddly::evaluate(&[&label(sum, sum.dice)], options)?)),
-        Method::Forward if arguments.working.exact || arguments.showing.counts => {
-            return Err(Failure::Call(
-                "--method forward carries probabilities, so it is never exact; try rolling".into(),
-            ));
+        Method::Forward if settings.working.exact || settings.showing.counts => {
+            return Err(Failure::call("--method forward carries probabilities, so it is never exact; try rolling"));
         }
         Method::Enumerate => classic::enumerate,
         Method::Recursive => classic::recursive,
@@ -33,13 +31,13 @@ pub fn run(sum: &Sum, arguments: &Arguments, options: &Options) -> Result<Option
         Method::Rolling => classic::rolling,
         Method::Forward => classic::forward,
     };
-    let die = oddly::evaluate(&[&label(sum, 1)], &Options::new().max_memory(arguments.working.max_memory))?;
+    let die = oddly::evaluate(&[&label(sum, 1)], &Options::new().max_memory(settings.working.max_memory))?;
     let Some(die) = die.outputs().first().and_then(|output| output.distribution()) else { return Ok(None) };
     if !sum.steps {
         return Ok(Some(Report::new([(label(sum, sum.dice), count(die, sum.dice, options)?)], options)?));
     }
     let steps = classic::steps(die, sum.dice, options)?;
-    if arguments.showing.format == Format::Table && steps.iter().all(Distribution::is_exact) {
+    if settings.format() == Format::Table && steps.iter().all(Distribution::is_exact) {
         // Whoever closes the pipe has seen enough.
         let _ = print_steps(&steps);
         return Ok(None);

@@ -1,5 +1,6 @@
 //! Reads the values of options. Each error is one line that says what would do.
 
+use std::path::PathBuf;
 use std::str::FromStr;
 use std::time::Duration;
 
@@ -53,4 +54,9 @@ pub fn size(text: &str) -> Result<u64, String> {
         .filter(|bytes| *bytes >= 1.0)
         .map(|bytes| bytes as u64)
         .ok_or_else(|| "use a size such as 512MiB or 4GiB".into())
+}
+
+pub fn picture(text: &str) -> Result<PathBuf, String> {
+    let is_svg = |path: &PathBuf| path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("svg"));
+    Some(text.into()).filter(is_svg).ok_or_else(|| "plots are SVG; use a name such as odds.svg".into())
 }

@@ -1,0 +1,76 @@
+//! `oddly batch`: one JSON request a line in, one JSON answer a line out.
+
+use std::io::{self, BufRead, Read, Write};
+
+use oddly::{ErrorKind, Format};
+use serde_json::Value;
+
+use crate::args::Settings;
+use crate::clock::Clock;
+use crate::failure::Failure;
+use crate::request::{self, Fields, Job, Request};
+use crate::roll::{Rolls, notes_json};
+
+const LONGEST_LINE: usize = 1 << 20;
+const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+
+pub fn run(defaults: &Settings) -> Result<(), Failure> {
+    let (mut input, mut out) = (io::stdin().lock(), io::stdout().lock());
+    let unreadable = |cause| Failure::call(format!("cannot read the requests: {cause}"));
+    let mut line = Vec::new();
+    while read_line(&mut input, &mut line).map_err(unreadable)? {
+        let text = line.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&line);
+        let fields = match line.len() > LONGEST_LINE {
+            true => Err(request::bad("the line is longer than 1 MiB")),
+            false if text.trim_ascii().is_empty() => continue,
+            false => Fields::parse(text),
+        };
+        let id = fields.as_ref().ok().and_then(Fields::id).map(|id| format!(r#""id":{id},"#)).unwrap_or_default();
+        let answer = fields.and_then(|fields| answer(fields.request(defaults)?));
+        let answer = answer.unwrap_or_else(|failure| format!(r#"{{"format":1,"error":{}}}"#, failure.to_json()));
+        writeln!(out, "{{{id}{}", answer[1..].trim_end())?;
+        out.flush()?;
+    }
+    Ok(())
+}
+
+/// Reads a line without its ending, or gives `false` at the end. Of one that is too long, only enough to tell is kept.
+fn read_line(input: &mut impl BufRead, line: &mut Vec<u8>) -> io::Result<bool> {
+    line.clear();
+    let read = input.by_ref().take(LONGEST_LINE as u64 + 2).read_until(b'\n', line)?;
+    if line.pop_if(|last| *last == b'\n').is_some() {
+        line.pop_if(|last| *last == b'\r');
+    } else if read > LONGEST_LINE {
+        input.skip_until(b'\n')?;
+    }
+    Ok(read > 0)
+}
+
+/// A whole JSON object. It is built before any of it is printed, so that a limit cannot cut a line short.
+fn answer(Request { job, settings }: Request) -> Result<String, Failure> {
+    let clock = Clock::start(settings.working.timeout, false);
+    let options = clock.watch(settings.options()?);
+    match job {
+        Job::Odds(rolls) => {
+            let report = oddly::evaluate(&rolls.iter().map(String::as_str).collect::<Vec<_>>(), &options)?;
+            let format = settings.showing.format.unwrap_or(Format::Json);
+            let text = report.render(&settings.layout().format(format), &options)?;
+            Ok(match format {
+                Format::Json => text,
+                _ => format!(r#"{{"format":1,"text":{},"notes":{}}}"#, Value::from(text), notes_json(report.notes())),
+            })
+        }
+        Job::Roll { text, times, seed } => {
+            let mut rolls = Rolls::new(&text, seed, &options, &clock)?;
+            let mut json = rolls.opening();
+            for time in 0..times {
+                json.extend([if time == 0 { "" } else { "," }, &rolls.roll()?.to_json()]);
+                if json.capacity() as u64 > settings.working.max_memory {
+                    let message = "the rolls need more memory than is allowed; roll fewer times";
+                    return Err(Failure::Other(ErrorKind::Limit, "memory-limit", message.into()));
+                }
+            }
+            Ok(json + &rolls.closing() + "}")
+        }
+    }
+}
