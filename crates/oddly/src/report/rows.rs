@@ -50,19 +50,21 @@ pub(super) struct Rows<'a> {
 impl<'a> Rows<'a> {
     pub fn all(outputs: &'a [Output], meter: &Meter) -> Result<Rows<'a>> {
         let _held = meter.reserve(16.0 * outputs.iter().map(|output| output.table.len() as f64).sum::<f64>())?;
-        let (mut outcomes, mut names, mut seen) = (Vec::new(), Vec::new(), rustc_hash::FxHashSet::default());
+        let (mut outcomes, mut possible) = (Vec::new(), rustc_hash::FxHashSet::default());
         for Output { table, meaning, .. } in outputs {
             meter.charge(10 * table.len())?;
             match meaning {
                 Meaning::Names(all) => {
-                    let possible = table.outcomes().filter_map(|outcome| all.get(outcome as usize));
-                    names.extend(possible.filter(|name| seen.insert(*name)).map(|name| Row::Name(name)));
+                    possible.extend(table.outcomes().filter_map(|outcome| all.get(outcome as usize)))
                 }
                 _ => {
                     outcomes.extend((0..table.len()).filter(|&row| is_shown(table, row)).map(|row| table.outcome(row)))
                 }
             }
         }
+        // Names keep their written order, even if the first output cannot give them all.
+        let written = outputs.iter().filter_map(Output::names).flatten();
+        let names = written.filter(|name| possible.remove(name)).map(|name| Row::Name(name)).collect();
         outcomes.sort();
         outcomes.dedup();
         Ok(Rows { outcomes, others: names, folding: None, _held })

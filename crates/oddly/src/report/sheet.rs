@@ -59,6 +59,7 @@ pub(super) fn sheet(outputs: &[Output], layout: &Layout, meter: &Meter) -> Resul
         [first, ..] if !first.answers.is_empty() => cells.answers(outputs)?,
         [one] if all_questions => cells.yes_or_no(one)?,
         _ if layout.summary || all_questions => cells.summary(outputs)?,
+        _ if outputs.iter().any(|output| output.meaning == Meaning::YesNo) => return cells.with_questions(outputs),
         _ if layout.transpose => cells.side_by_side(outputs)?.transposed(),
         [one] => cells.single(one)?,
         _ => cells.side_by_side(outputs)?,
@@ -152,6 +153,18 @@ impl Cells<'_> {
         Ok(Sheet { title, subtitle: Some(remarks(std::slice::from_ref(output))), ..Sheet::default() })
     }
 
+    /// Among other rolls, a yes-or-no question gets a line under the table, not rows for 0 and 1.
+    fn with_questions(&self, outputs: &[Output]) -> Result<Sheet> {
+        let (questions, others): (Vec<_>, Vec<_>) =
+            outputs.iter().cloned().partition(|output| output.meaning == Meaning::YesNo);
+        let mut sheet = sheet(&others, self.layout, self.meter)?;
+        for question in &questions {
+            let Sheet { title, subtitle, .. } = self.yes_or_no(question)?;
+            sheet.footnotes.extend(title.zip(subtitle).map(|(answer, remarks)| format!("{answer} · {remarks}")));
+        }
+        Ok(sheet)
+    }
+
     fn single(&self, output: &Output) -> Result<Sheet> {
         let (named, view) = (output.names().is_some(), self.layout.view);
         let mut sheet = Sheet { title: Some(printable(&output.label)), labelled: named, ..Sheet::default() };
@@ -229,8 +242,8 @@ impl Cells<'_> {
         let questions = outputs.iter().any(|output| output.meaning == Meaning::YesNo);
         let named: Vec<Output> = outputs.iter().filter(|output| output.names().is_some()).cloned().collect();
         let names = Rows::all(&named, self.meter)?;
-        let (title, labels) = short_labels(outputs);
-        let mut sheet = Sheet { title, head: vec!["output".into()], labelled: true, ..Sheet::default() };
+        let (title, corner, labels) = row_labels(outputs);
+        let mut sheet = Sheet { title, head: vec![corner], labelled: true, ..Sheet::default() };
         sheet.head.extend(
             ["mean", "deviation", "lowest", "median", "highest"].into_iter().filter(|_| numbers).map(String::from),
         );
@@ -274,9 +287,9 @@ impl Cells<'_> {
             }
             return Ok(sheet);
         }
-        let (title, labels) = short_labels(outputs);
+        let (title, corner, labels) = row_labels(outputs);
         sheet.title = title;
-        sheet.head = std::iter::once("output".into()).chain(outputs[0].answers.iter().map(question)).collect();
+        sheet.head = std::iter::once(corner).chain(outputs[0].answers.iter().map(question)).collect();
         for (output, label) in outputs.iter().zip(labels) {
             let cells = std::iter::once(Ok(label)).chain(output.answers.iter().map(cell)).collect::<Result<_>>()?;
             sheet.push(cells, self.meter)?;
@@ -300,4 +313,16 @@ pub(super) fn short_labels(outputs: &[Output]) -> (Option<String>, Vec<String>) 
         None => printable(&output.label),
     };
     (shared.as_deref().map(printable), outputs.iter().map(label).collect())
+}
+
+/// A title, and a heading and labels for a row an output. A sweep of one name has that name over its values.
+fn row_labels(outputs: &[Output]) -> (Option<String>, String, Vec<String>) {
+    let (title, labels) = short_labels(outputs);
+    let sets = || outputs.iter().filter_map(|output| output.sweep.as_ref()).map(|sweep| &sweep.1[..]);
+    match sets().next() {
+        Some([(name, _)]) if title.is_some() && sets().all(|set| matches!(set, [one] if one.0 == *name)) => {
+            (title, name.clone(), sets().map(|set| set[0].1.to_string()).collect())
+        }
+        _ => (title, "output".into(), labels),
+    }
 }

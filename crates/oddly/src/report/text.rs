@@ -55,6 +55,15 @@ impl Terminal<'_, '_> {
         }
         let mut head = sheet.head.clone();
         let whole: usize = widths.iter().zip(&head).map(|(width, heading)| GAP + heading.width().max(*width)).sum();
+        // Long labels would leave no room for the figures, so they too are spelled out above the table.
+        let numbered = sheet.labelled && whole > self.width + GAP && widths[0] > self.width / 2;
+        if numbered {
+            for (number, row) in (1..).zip(&sheet.rows) {
+                self.sink.line(&format!("{} {}", self.styled(BOLD, &format!("({number})")), row[0]))?;
+            }
+            widths[0] = format!("({})", sheet.rows.len()).len();
+        }
+        let whole: usize = widths.iter().zip(&head).map(|(width, heading)| GAP + heading.width().max(*width)).sum();
         let keyed = whole > self.width + GAP && head.iter().any(|heading| heading.width() > WIDEST_HEADING);
         for (column, heading) in head.iter_mut().enumerate() {
             if keyed && column > 0 {
@@ -65,7 +74,7 @@ impl Terminal<'_, '_> {
             widths[column] = widths[column].max(heading.width());
         }
         // Columns that do not fit go on in further panels, each with the first column again.
-        let (mut from, mut below_text) = (1, keyed || sheet.title.is_some());
+        let (mut from, mut below_text) = (1, keyed || numbered || sheet.title.is_some());
         while from < widths.len() {
             let mut used = widths[0];
             let fits = |width: &&usize| {
@@ -76,7 +85,7 @@ impl Terminal<'_, '_> {
             if std::mem::replace(&mut below_text, true) {
                 self.sink.line("")?;
             }
-            self.panel(sheet, &head, &widths, from..to)?;
+            self.panel(sheet, &head, &widths, from..to, numbered)?;
             from = to;
         }
         if !sheet.footnotes.is_empty() {
@@ -91,10 +100,11 @@ impl Terminal<'_, '_> {
         head: &[String],
         widths: &[usize],
         columns: std::ops::Range<usize>,
+        numbered: bool,
     ) -> Result<()> {
-        let aligned = |cells: &[String]| {
-            let padding = " ".repeat(widths[0] - cells[0].width());
-            let mut line = if sheet.labelled { cells[0].clone() + &padding } else { padding + &cells[0] };
+        let aligned = |label: &str, cells: &[String]| {
+            let padding = " ".repeat(widths[0] - label.width());
+            let mut line = if sheet.labelled { label.to_owned() + &padding } else { padding + label };
             for column in columns.clone() {
                 line.extend(std::iter::repeat_n(' ', GAP + widths[column] - cells[column].width()));
                 line.push_str(&cells[column]);
@@ -102,7 +112,7 @@ impl Terminal<'_, '_> {
             line
         };
         if !head.is_empty() {
-            self.line(BOLD, &aligned(head))?;
+            self.line(BOLD, &aligned(&head[0], head))?;
         }
         let used = widths[0] + widths[columns.clone()].iter().map(|width| width + GAP).sum::<usize>() + GAP;
         let room = self.width.saturating_sub(used).min(LONGEST_BAR);
@@ -112,7 +122,8 @@ impl Terminal<'_, '_> {
                 continue;
             }
             let bar = sheet.bars.get(i).map(|length| bar(length / longest, room)).unwrap_or_default();
-            self.sink.line(format!("{}  {}", aligned(row), self.styled(CYAN, &bar)).trim_end())?;
+            let line = if numbered { aligned(&format!("({})", i + 1), row) } else { aligned(&row[0], row) };
+            self.sink.line(format!("{}  {}", line, self.styled(CYAN, &bar)).trim_end())?;
         }
         Ok(())
     }

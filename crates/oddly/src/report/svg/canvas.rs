@@ -53,8 +53,10 @@ impl Canvas {
     }
 
     pub fn rule(&mut self, (x, y): (f64, f64), (to_x, to_y): (f64, f64), colour: &str) {
-        let path = format!("M{x:.1} {y:.1}L{to_x:.1} {to_y:.1}");
-        let _ = writeln!(self.0, r#"<path d="{path}" stroke="{colour}" shape-rendering="crispEdges"/>"#);
+        // A line one pixel wide is sharp when it runs through the middles of pixels.
+        let [x, y, to_x, to_y] = [x, y, to_x, to_y].map(|place| place.floor() + 0.5);
+        let path = format!("M{x} {y}L{to_x} {to_y}");
+        let _ = writeln!(self.0, r#"<path d="{path}" stroke="{colour}"/>"#);
     }
 
     /// A box between two opposite corners, with a tip for the pointer.
