@@ -52,3 +52,22 @@ fn rolling_stops_when_the_pipe_closes() {
     let run = child.wait_with_output().unwrap();
     assert!(run.status.success() && run.stderr.is_empty());
 }
+
+#[test]
+fn a_question_among_rolls_is_one_chance() {
+    let shown = oddly("d2+4 d4>1").out;
+    assert!(shown.contains("d4>1: 75.00%") && !shown.contains("25.00%"), "{shown}");
+}
+
+#[test]
+fn names_keep_their_order_across_a_sweep() {
+    let shown = oddly("d2 vs n --set n=3,1 --summary").out;
+    assert!(shown.lines().any(|line| line.split_whitespace().eq(["n", "win", "tie", "lose"])), "{shown}");
+}
+
+#[test]
+fn long_labels_leave_room_for_the_figures() {
+    let long = ["d6"; 25].join("+");
+    let shown = oddly(&format!("{long} d8 --summary")).out;
+    assert!(shown.starts_with(&format!("(1) {long}\n(2) d8\n")) && shown.matches("output").count() == 1, "{shown}");
+}

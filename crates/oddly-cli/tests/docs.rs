@@ -1,0 +1,90 @@
+//! Runs the commands in the documentation and in `examples/`.
+//! `ODDLY_REWRITE_DOCS=1 cargo test --test docs` puts their present output into the pages.
+
+#![cfg(unix)]
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+fn root() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..")
+}
+
+fn files(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path())
+}
+
+/// Whether the script succeeded, and what a terminal would show.
+fn shell(script: &str, folder: &Path) -> (bool, String) {
+    let built = Path::new(env!("CARGO_BIN_EXE_oddly")).parent().unwrap();
+    let path = format!("{}:{}", built.display(), std::env::var("PATH").unwrap());
+    let mut command = Command::new("sh");
+    command.args(["-c", &format!("exec 2>&1\n{script}")]).current_dir(folder);
+    let run = command.env_clear().env("PATH", path).env("COLUMNS", "80").output().unwrap();
+    (run.status.success(), String::from_utf8(run.stdout).unwrap())
+}
+
+/// The page with fresh output under each command of its console blocks.
+fn refreshed(page: &str, folder: &Path) -> String {
+    let (mut fresh, mut lines, mut in_block) = (String::new(), page.split_inclusive('\n'), false);
+    while let Some(line) = lines.next() {
+        if let Some(start) = line.strip_prefix("$ ").filter(|_| in_block) {
+            let mut command = start.to_owned();
+            while shlex::split(&command).is_none() || command.ends_with("\\\n") {
+                command += lines.next().expect("a command is unfinished");
+            }
+            fresh += &format!("$ {command}{}", shell(&command, folder).1);
+        } else if line.starts_with("```") || !in_block {
+            in_block = line.trim_end() == "```console";
+            fresh += line;
+        }
+    }
+    fresh
+}
+
+#[test]
+fn the_pages_show_what_the_commands_print() {
+    let (docs, plots) = (root().join("docs"), tempfile::tempdir().unwrap());
+    let read = |path: &Path| fs::read_to_string(path).unwrap_or_default();
+    let pages = files(&docs).filter(|path| path.extension().is_some_and(|ending| ending == "md"));
+    let pages = pages.chain([root().join("README.md")]);
+    let mut fresh: Vec<_> = pages.map(|path| (refreshed(&read(&path), plots.path()), path)).collect();
+    assert!(fresh.iter().any(|(text, _)| text.contains("$ oddly ")));
+    fresh.extend(files(plots.path()).map(|plot| (read(&plot), docs.join(plot.file_name().unwrap()))));
+    for (text, path) in fresh {
+        if std::env::var_os("ODDLY_REWRITE_DOCS").is_some() {
+            fs::write(&path, &text).unwrap();
+        }
+        let old = read(&path);
+        let change = old.lines().zip(text.lines()).find(|(old, new)| old != new);
+        assert!(old == text, "{} is stale at {change:#?}; ODDLY_REWRITE_DOCS=1 rewrites it", path.display());
+    }
+}
+
+#[test]
+fn the_examples_give_known_answers() {
+    let known = [
+        // Two attacks of 17/20 * 11 + 1/20 * 18 against armour class 10.
+        ("dnd-attack.sh", "20.50"),
+        // 1 - (1275/1296)^6
+        ("ability-scores.sh", "9.34%"),
+        // Criticals of 19 take four rounds to deal 60.
+        ("time-to-kill.sh", "   4  "),
+        // 1 - 3/4 * 1/2
+        ("savage-worlds.sh", "62.50%"),
+        // Two or more sixes on 3d6: 16/216.
+        ("blades-in-the-dark.sh", "7.41%"),
+        // 1 - 0.7^3
+        ("world-of-darkness.sh", "65.70%"),
+        // 2890/7776
+        ("risk.sh", "37.17%"),
+        ("bot.sh", r#"{"id":5,"format":1,"error""#),
+    ];
+    let folder = tempfile::tempdir().unwrap();
+    for path in files(&root().join("examples")) {
+        let (_, answer) = known.iter().find(|known| path.ends_with(known.0)).expect("every example has an answer");
+        let (succeeded, shown) = shell(&fs::read_to_string(&path).unwrap(), folder.path());
+        assert!(succeeded && shown.contains(answer), "{}:\n{shown}", path.display());
+    }
+}
