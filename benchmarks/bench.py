@@ -4,9 +4,10 @@ import sys
 from collections.abc import Callable
 
 import measure
+import pools
 import sums
 
-SECTIONS: dict[str, Callable[[], None]] = {"sums": sums.run}
+SECTIONS: dict[str, Callable[[], None]] = {"sums": sums.run, "pools": pools.run}
 
 
 def main(names: list[str]) -> int:

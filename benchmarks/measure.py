@@ -61,10 +61,10 @@ def python(work: Callable[[], Raw], summary: Callable[[Raw], T]) -> Run[T]:
         return process.submit(_timed, work, summary).result()
 
 
-def rust(example: str, *arguments: object) -> Run[Fields]:
+def rust(example: str, *arguments: object, timeout: float | None = None) -> Run[Fields]:
     """Runs one of examples/, which times itself and prints lines of a name and its values."""
     command = [str(HERE / "target/release/examples" / example), *map(str, arguments)]
-    lines = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout.splitlines()
+    lines = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True, timeout=timeout).stdout.splitlines()
     fields = {name: values for name, _, values in (line.partition(" ") for line in lines)}
     return Run(float(fields.pop("seconds")), int(fields.pop("peak")), fields)
 

@@ -12,7 +12,7 @@ from flint import fmpz_poly, nmod_poly
 from measure import CORES, MIB, Fields, Run, check, duration, memory, python, ratio, rust, table, verdict
 from numpy.typing import NDArray
 
-# Exact tables are compared as polynomials, at this point and modulo this prime. examples/sums.rs has the same two.
+# Exact tables are compared as polynomials, at this point and modulo this prime. examples/fingerprint has them too.
 POINT = 1_234_567_890_123_456_789
 PRIME = 2**61 - 1
 
