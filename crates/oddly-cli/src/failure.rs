@@ -106,11 +106,15 @@ fn show(level: Level, note: &Note, file: Option<&str>) {
         .elements(note.hint().map(|hint| Level::HELP.message(hint)))]);
 }
 
-/// Each note on one line.
+/// Each note on one line, and once.
 pub fn show_notes(notes: &[Note], file: Option<&str>) {
+    let mut said = std::collections::HashSet::new();
     for note in notes {
         let line = note.text().zip(note.span()).map(|(text, span)| text[..span.start].matches('\n').count() + 1);
         let place = file.and(line).map(|line| format!("line {line}: ")).unwrap_or_default();
-        remark(&format!("{place}{note}"));
+        let text = format!("{place}{note}");
+        if said.insert(text.clone()) {
+            remark(&text);
+        }
     }
 }

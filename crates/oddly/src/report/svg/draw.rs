@@ -39,6 +39,9 @@ struct Page<'a> {
 
 pub(super) fn picture(chart: &Chart) -> String {
     let values = chart.series.iter().flat_map(|series| &series.points).map(|point| point.1);
+    // A lone chance has nothing to be compared with but certainty.
+    let lone = chart.percent && values.clone().count() == 1;
+    let values = values.chain(lone.then_some(1.0));
     let mut page = Page { chart, values: Values::covering(values, chart.percent), canvas: Canvas::default(), y: 14.0 };
     let title = page.heading();
     if chart.shape == Shape::Bars {
