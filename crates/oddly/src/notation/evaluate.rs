@@ -229,7 +229,7 @@ impl Evaluator<'_> {
                 self.note(
                     Note::new(
                         "rounds-cut",
-                        "the rounds have no limit, so the last row stands for all from there on, less than 1e-12",
+                        "the rounds have no upper bound; they are cut off where a chance of less than 1e-12 remains",
                     )
                     .at(span),
                 );

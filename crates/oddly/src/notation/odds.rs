@@ -41,7 +41,14 @@ impl Odds {
 /// Gives each fraction a number, so that the engine can treat it as an outcome.
 pub(super) struct Arithmetic<'a> {
     pub meter: &'a Meter,
-    fractions: RefCell<(Vec<Fraction>, FxHashMap<(i64, i64), i64>, Held)>,
+    fractions: RefCell<Numbered>,
+}
+
+#[derive(Default)]
+struct Numbered {
+    all: Vec<Fraction>,
+    numbers: FxHashMap<(i64, i64), i64>,
+    held: Held,
 }
 
 impl<'a> Arithmetic<'a> {
@@ -50,7 +57,7 @@ impl<'a> Arithmetic<'a> {
     }
 
     fn number(&self, fraction: Fraction) -> Result<i64> {
-        let (all, numbers, held) = &mut *self.fractions.borrow_mut();
+        let Numbered { all, numbers, held } = &mut *self.fractions.borrow_mut();
         self.meter.charge(150)?;
         self.meter.grow(held, 130.0 * all.len() as f64)?;
         Ok(*numbers.entry((*fraction.numer() as i64, *fraction.denom() as i64)).or_insert_with(|| {
@@ -61,7 +68,7 @@ impl<'a> Arithmetic<'a> {
 
     /// What an outcome of the [`table`](Self::table) of these odds stands for.
     pub fn value(&self, odds: &Odds, outcome: i64) -> Fraction {
-        if odds.is_whole() { whole(outcome) } else { self.fractions.borrow().0[outcome as usize] }
+        if odds.is_whole() { whole(outcome) } else { self.fractions.borrow().all[outcome as usize] }
     }
 
     pub fn table(&self, odds: &Odds) -> Result<Distribution> {
@@ -79,7 +86,7 @@ impl<'a> Arithmetic<'a> {
 
     /// The odds for a table of numbered fractions.
     pub fn odds(&self, table: Distribution) -> Result<Odds> {
-        let fraction = |number: i64| self.fractions.borrow().0[number as usize];
+        let fraction = |number: i64| self.fractions.borrow().all[number as usize];
         if !table.outcomes().all(|number| fraction(number).is_integer()) {
             return Ok(Odds::Fractions(table));
         }

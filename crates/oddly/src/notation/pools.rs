@@ -102,16 +102,19 @@ impl Term {
     }
 }
 
+/// A chance, as ways and their total.
+pub(super) type Likelihood = (Ways, Ways);
+
 /// The dice of a term before its modifiers, for one way that its brackets can turn out.
 #[derive(Clone)]
 struct Unmodified {
     pool: Pool,
     ends: (i64, i64),
     dice: u64,
-    chance: (Ways, Ways),
+    chance: Likelihood,
 }
 
-fn times(a: &(Ways, Ways), b: &(Ways, Ways)) -> (Ways, Ways) {
+fn times(a: &Likelihood, b: &Likelihood) -> Likelihood {
     (a.0.times(&b.0), a.1.times(&b.1))
 }
 
@@ -159,7 +162,7 @@ impl Evaluator<'_> {
     }
 
     /// Each pool that a term can be, with the constant that is added to its total, and its chance.
-    pub fn pools(&self, term: &Term) -> Flow<Vec<(Pool, i64, (Ways, Ways))>> {
+    pub fn pools(&self, term: &Term) -> Flow<Vec<(Pool, i64, Likelihood)>> {
         let constant = if let Source::Loose(_, constant) = term.source { constant } else { 0 };
         Ok(self.modified(term)?.into_iter().map(|one| (one.pool, constant, one.chance)).collect())
     }

@@ -9,7 +9,6 @@ use super::fraction::{self, apply, as_count, as_whole, whole};
 use super::odds::Odds;
 use super::report::Prepared;
 use super::rolled::{Roll, Thrown};
-use super::spell::Speller;
 use super::steps::{Faces, Setting};
 use super::syntax::{Asking, Expr, Fraction, Function, Node, Operator, Sides, Source, Term};
 use super::throw::{Die, Thrower};
@@ -117,7 +116,7 @@ impl Roller {
             Some(Odds::Whole(table)) => Some(table.chance(event, meter)?),
             _ => None,
         };
-        Ok(Roll { terms, total, name, is_named: matches!(prepared.meaning, Meaning::Names(_)), luck })
+        Ok(Roll { text: prepared.text.clone(), terms, total, name, is_named: matches!(prepared.meaning, Meaning::Names(_)), luck })
     }
 }
 
@@ -237,11 +236,11 @@ impl Rolling<'_> {
         let value = total(kept.clone().map(|die| die.worth.unwrap_or(die.face)).chain([constant]))?;
         let mut faces: Vec<i64> = kept.map(|die| die.face).collect();
         faces.sort_unstable_by(|a, b| b.cmp(a));
-        let spelled = Speller { parsed: &self.prepared.parsed, dialect: self.dialect }.term(term);
-        // The spelling is kept for each throw, so it counts against the limit as dice do.
-        self.thrower.thrown += spelled.len() as u64 / 100;
+        let typed = self.prepared.text[term.span.start..term.span.end].to_owned();
+        // The text is kept for each throw, so it counts against the limit as dice do.
+        self.thrower.thrown += typed.len() as u64 / 100;
         self.thrower.count()?;
-        self.terms.push(Thrown { term: spelled, dice, counts: term.counts() });
+        self.terms.push(Thrown { term: typed, dice, counts: term.counts() });
         Ok((value, faces))
     }
 

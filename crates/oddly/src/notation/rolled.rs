@@ -21,6 +21,7 @@ pub(super) struct Thrown {
 /// `1→5` rerolled, `6!` exploded, `9✓` a success and `1✗` a failure.
 #[derive(Clone, Debug)]
 pub struct Roll {
+    pub(super) text: std::sync::Arc<str>,
     pub(super) terms: Vec<Thrown>,
     pub(super) total: i64,
     /// The named result, or `yes` or `no`.
@@ -101,11 +102,15 @@ impl Roll {
 impl fmt::Display for Roll {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let more = |all: usize| if all > SHOWN { format!(" … {} more", all - SHOWN) } else { String::new() };
+        write!(f, "{}: ", printable(self.text.trim()))?;
         for term in self.terms.iter().take(SHOWN) {
             let dice: Vec<_> = term.dice.iter().take(SHOWN).map(|die| die.marked(term.counts)).collect();
-            write!(f, "{} [{}{}] ", printable(&term.term), dice.join(", "), more(term.dice.len()))?;
+            let name = if self.terms.len() > 1 { printable(&term.term) + " " } else { String::new() };
+            write!(f, "{name}[{}{}] ", dice.join(", "), more(term.dice.len()))?;
         }
-        f.write_str(more(self.terms.len()).trim_start())?;
+        if self.terms.len() > SHOWN {
+            write!(f, "{} ", more(self.terms.len()).trim_start())?;
+        }
         match (&self.name, &self.luck) {
             (Some(name), Some(luck)) => write!(f, "= {} (a {} chance)", printable(name), luck.percent(1)),
             (Some(name), None) => write!(f, "= {}", printable(name)),

@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 use super::evaluate::{Evaluator, Flow, Stop};
 use super::fraction::{as_count, whole};
 use super::odds::Odds;
+use super::pools::Likelihood;
 use super::syntax::{Asking, Expr, Fraction, Relation};
 use crate::distribution::{Distribution, Mixer};
 use crate::error::{Error, Result};
@@ -23,7 +24,7 @@ pub(super) struct Known {
     pool: Option<(Rc<RefCell<Joint>>, i64)>,
     answers: Vec<(Ask, i64)>,
     /// The chance of the pool, and of the answers or the value given it, as ways and totals.
-    chances: [Option<(Ways, Ways)>; 2],
+    chances: [Option<Likelihood>; 2],
 }
 
 impl Known {
@@ -40,7 +41,7 @@ struct Fork {
 }
 
 /// The pools that a name can stand for, with the constant of each and its chance.
-type Pools = Vec<(Rc<RefCell<Joint>>, i64, (Ways, Ways))>;
+type Pools = Vec<(Rc<RefCell<Joint>>, i64, Likelihood)>;
 
 /// The results of the branches, with whole numbers apart from fractions.
 struct Results {
@@ -179,7 +180,7 @@ impl Evaluator<'_> {
                     };
                     pools.insert(name, self.pools(term)?.into_iter().map(joint).collect::<Result<_>>()?);
                 }
-                let branch = |(joint, constant, chance): &(Rc<RefCell<Joint>>, i64, (Ways, Ways))| Known {
+                let branch = |(joint, constant, chance): &(Rc<RefCell<Joint>>, i64, Likelihood)| Known {
                     pool: Some((joint.clone(), *constant)),
                     chances: [Some(chance.clone()), None],
                     ..Known::default()

@@ -150,7 +150,6 @@ impl Mul for Wide {
     type Output = Wide;
 
     #[inline]
-    #[expect(clippy::suspicious_arithmetic_impl, reason = "exponents add")]
     fn mul(self, other: Wide) -> Wide {
         Wide::settle(self.digits * other.digits, self.scale + other.scale)
     }
@@ -160,7 +159,6 @@ impl Div for Wide {
     type Output = Wide;
 
     #[inline]
-    #[expect(clippy::suspicious_arithmetic_impl, reason = "exponents subtract")]
     fn div(self, other: Wide) -> Wide {
         Wide::settle(self.digits / other.digits, self.scale - other.scale)
     }

@@ -4,6 +4,7 @@
 //! and each is a plain mixed pool. Until a step looks at the whole pool, only one original die is followed.
 
 use std::cell::RefCell;
+use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
@@ -222,14 +223,14 @@ impl Handfuls {
         Ok(())
     }
 
-    /// Replaces each die by the random handful that `become` gives for its kind.
+    /// Replaces each die by the random handful that `into` gives for its kind.
     fn each_die(&mut self, meter: &Meter, into: impl Fn(&Handfuls, &Kind) -> Result<Distribution>) -> Result<()> {
         let mut done: FxHashMap<usize, Distribution> = FxHashMap::default();
         let case = |case| {
             self.handful(case).into_iter().try_fold(self.just(Vec::new(), meter)?, |sum, (number, dice)| {
-                if !done.contains_key(&number) {
+                if let Entry::Vacant(entry) = done.entry(number) {
                     let kind = self.index.borrow().kinds[number].clone();
-                    done.insert(number, into(self, &kind)?);
+                    entry.insert(into(self, &kind)?);
                 }
                 self.together(&sum, &self.times(&done[&number], dice, meter)?, meter)
             })

@@ -22,6 +22,9 @@ pub(crate) enum Ask {
     Count(RangeInclusive<i64>),
 }
 
+/// Each answer with its ways, the total of all ways, and whether rare answers were trimmed.
+type Answers = (Vec<(i64, Ways)>, Ways, bool);
+
 /// A pool that is being asked questions.
 pub(crate) struct Joint {
     handfuls: Handfuls,
@@ -52,7 +55,7 @@ impl Joint {
         known: &[(Ask, i64)],
         ask: &Ask,
         meter: &Meter,
-    ) -> Result<(Vec<(i64, Ways)>, Ways, bool)> {
+    ) -> Result<Answers> {
         let asks: Vec<Ask> = known.iter().map(|known| &known.0).chain([ask]).cloned().collect();
         if !self.tables.contains_key(&asks) {
             let too_many = || {

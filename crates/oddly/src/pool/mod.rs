@@ -6,6 +6,7 @@ mod keep_fair;
 mod ranks;
 mod score;
 mod step;
+mod strip;
 mod sweep;
 
 use std::sync::Arc;

@@ -102,7 +102,7 @@ impl Scoring {
         if no_gain || meter.goes_exact(exact, exact_cost)? {
             let table = match formula {
                 Some((top, keep, step, _)) => keep_fair::total(*dice, die, step, keep, top, meter)?,
-                None => sweep::run::<Count>(&sweep, meter)?,
+                None => sweep::exact(&sweep, meter)?,
             };
             return Count::store(table, meter);
         }
@@ -111,7 +111,7 @@ impl Scoring {
             return by_threshold(die, *dice, keep, top, meter);
         }
         drop(meter.admit(floating)?);
-        Wide::store(sweep::run::<Wide>(&sweep, meter)?, meter)
+        Wide::store(sweep::floating(&sweep, meter)?, meter)
     }
 
     /// Sweeps from whichever end has the last die that scores sooner, and merges neighbouring faces that score alike.
@@ -151,8 +151,8 @@ impl Scoring {
 fn threshold_work(die: &Distribution, dice: u64, keep: u64) -> f64 {
     let (shape, keep) = (Shape::of_die(die, false), keep as f64);
     let above = Shape { rows: shape.rows / 2.0, span: shape.span / 2.0, ..shape };
-    let counts = keep.min(20.0 * (dice as f64).sqrt());
-    shape.rows * (compound_work(keep, counts, &above) + 3e3 * keep + 50.0 * keep * above.places())
+    let counts = keep.min(8.0 * (dice as f64).sqrt());
+    shape.rows * (compound_work(keep, counts, &above, die.fair_step().is_some()) + 3e3 * keep + 50.0 * keep * above.places())
 }
 
 /// Floating point for many kept dice. Given the last kept face and how many dice beat it, those dice
@@ -171,7 +171,14 @@ pub(super) fn by_threshold(die: &Distribution, dice: u64, keep: u64, top: bool, 
             counts.insert(beating as i64, choose * better.pow(beating) * rest);
             choose = choose * Wide::of(dice - beating) / Wide::of(beating + 1);
         }
+        // Counts too rare to matter are skipped, except where they make the lowest or highest total.
+        let (all, end) = (counts.len(), row == 0 || row + 1 == table.len());
+        counts.retain(|beating, chance| *chance >= Wide::NEGLIGIBLE || (end && *beating == 0));
+        mixer.trimmed |= counts.len() < all;
         let counts = Table::from_rows(counts.into_iter());
+        if counts.len() == 0 {
+            continue;
+        }
         let likelihood = Ways::Float(counts.total);
         let gain = |other: i64| {
             (other != face && (other > face) == top).then(|| other.checked_sub(face).ok_or_else(Error::overflow))

@@ -4,15 +4,16 @@
 //! At a face, `c` more of the `left` dice of a kind land in `C(left, c) w^c` ways. Once the last rank that scores
 //! is placed, the other dice can fall anywhere further on, so the states do not grow with the size of the pool.
 
-use std::collections::BTreeMap;
+use std::collections::hash_map::Entry;
 
 use rustc_hash::FxHashMap;
 
 use super::Kinds;
+use super::strip::{Flat, Strip};
 use crate::distribution::{Stored, Table, Tally};
 use crate::error::Result;
-use crate::meter::{Cost, Meter};
-use crate::number::{Weight, Wide, product, sorted_rolls, words_for};
+use crate::meter::{Cost, Held, Meter};
+use crate::number::{Count, Weight, Wide, product, sorted_rolls, words_for};
 
 pub(super) struct Sweep {
     /// The faces of these dice are indices into `stops`.
@@ -110,14 +111,46 @@ struct Kind<'a, W> {
     dice: u64,
     /// The weight of the rows from each on.
     from: Vec<W>,
-    /// The first row that the sweep has not passed, and powers of the weight from there on.
+    /// The first row that the sweep has not passed.
     row: usize,
-    powers: FxHashMap<u64, W>,
+    /// By the number of dice placed: the ways for the rest to lie from that row on.
+    rest: Vec<Option<W>>,
 }
 
-pub(super) fn run<W: Stored>(sweep: &Sweep, meter: &Meter) -> Result<Table<W>> {
+struct State<S> {
+    /// How many dice of each kind are placed, and of all kinds.
+    dice: Vec<u64>,
+    placed: u64,
+    /// For each kind, the state with one more of it, once that has been looked up.
+    next: Vec<Option<usize>>,
+    ways: Option<S>,
+}
+
+struct Sweeper<'a, W, S> {
+    sweep: &'a Sweep,
+    ends: Vec<(i64, i64)>,
+    ranks: u64,
+    kinds: Vec<Kind<'a, W>>,
+    total: W,
+    states: Vec<State<S>>,
+    numbers: FxHashMap<Vec<u64>, usize>,
+    held: Held,
+    meter: &'a Meter,
+}
+
+pub(super) fn exact(sweep: &Sweep, meter: &Meter) -> Result<Table<Count>> {
     let (ranks, ends) = (sweep.lengths.iter().sum::<u64>(), sweep.ends());
-    let (mut kinds, mut total) = (Vec::new(), W::of(1));
+    let (lowest, highest) = sweep.bounds(&ends, ranks);
+    let dense = (highest.abs_diff(lowest) as f64) < 8.0 * sweep.rows(&ends, ranks).min(1e5);
+    if dense { run::<Count, Flat>(sweep, meter) } else { run::<Count, Tally<Count>>(sweep, meter) }
+}
+
+pub(super) fn floating(sweep: &Sweep, meter: &Meter) -> Result<Table<Wide>> {
+    run::<Wide, Tally<Wide>>(sweep, meter)
+}
+
+pub(super) fn run<W: Stored, S: Strip<W>>(sweep: &Sweep, meter: &Meter) -> Result<Table<W>> {
+    let (mut kinds, mut total, ranks) = (Vec::new(), W::of(1), sweep.lengths.iter().sum());
     for (die, dice) in &sweep.kinds {
         let table = W::table(die, meter)?;
         let mut from = table.weights.clone();
@@ -127,82 +160,101 @@ pub(super) fn run<W: Stored>(sweep: &Sweep, meter: &Meter) -> Result<Table<W>> {
             from[row].add(&later);
         }
         total = total.times(&table.total.pow(*dice));
-        kinds.push(Kind { table, dice: *dice, from, row: 0, powers: FxHashMap::default() });
+        kinds.push(Kind { table, dice: *dice, from, row: 0, rest: vec![None; (*dice).min(ranks) as usize + 1] });
     }
-    let tally = |placed: u64, like: &W| {
-        let (lowest, highest) = sweep.bounds(&ends, placed);
-        Tally::within(lowest, highest, sweep.rows(&ends, placed).min(1e6), like, meter)
-    };
-    // The ways to place the dice that score are fewer than those of the whole roll, which adds the rest.
-    let widest = kinds.iter().map(|kind| &kind.table.total).max_by_key(|total| total.wide().log2() as u64);
-    let like = widest.map_or(W::of(1), |widest| widest.pow(ranks));
-    let mut done = tally(ranks, &total)?;
-    let mut states = BTreeMap::from([(vec![0u64; kinds.len()], tally(0, &like)?)]);
-    states.values_mut().try_for_each(|start| start.add(0, &W::of(1), meter))?;
+    let (states, numbers, held) = Default::default();
+    let mut sweeper = Sweeper::<W, S> { sweep, ends: sweep.ends(), ranks, kinds, total, states, numbers, held, meter };
+    let (mut done, mut start) = (sweeper.strip(ranks)?, sweeper.strip(0)?);
+    start.start(meter)?;
+    let first = sweeper.state(vec![0; sweep.kinds.len()])?;
+    sweeper.states[first].ways = Some(start);
     for (stop, scores) in sweep.stops.iter().enumerate() {
-        for k in 0..kinds.len() {
-            let kind = &mut kinds[k];
-            if kind.table.outcomes.get(kind.row) != Some(&(stop as i64)) {
-                continue;
-            }
-            let (on, dice) = (kind.table.weights[kind.row].clone(), kind.dice);
-            kind.row += 1;
-            kind.powers.clear();
-            let off = kind.from[kind.row].clone();
-            let mut tails = FxHashMap::default();
-            // Each state feeds only later ones, so going backwards lets the map be changed in place.
-            for state in states.keys().rev().cloned().collect::<Vec<_>>() {
-                let Some(so_far) = states.remove(&state) else { continue };
-                let (placed, left) = (state.iter().sum::<u64>(), dice - state[k]);
-                let rows: Vec<(i64, &W)> = so_far.rows().collect();
-                let pour = |into: &mut Tally<W>, count: u64, factor: &W| {
-                    let mut gain = 0;
-                    let mut start = 0;
-                    for (length, score) in sweep.lengths.iter().zip(scores) {
-                        gain += score * ((placed + count).min(start + length).saturating_sub(placed.max(start))) as i64;
-                        start += length;
-                    }
-                    let work = rows.first().map_or(0, |row| row.1.product_work(factor));
-                    rows.iter().try_for_each(|(score, ways)| {
-                        meter.charge(work).and_then(|()| into.add(score + gain, &ways.times(factor), meter))
-                    })
-                };
-                let (need, mut factor, mut next) = (ranks - placed, W::of(1), state.clone());
-                for count in 1..=left.min(need - 1) {
-                    meter.charge(150)?;
-                    factor = factor.times(&on.times(&W::of(left - count + 1))).divided_by(&W::of(count));
-                    next[k] += 1;
-                    if count == left || !off.is_zero() {
-                        if !states.contains_key(&next) {
-                            states.insert(next.clone(), tally(placed + count, &like)?);
-                        }
-                        states.get_mut(&next).map_or(Ok(()), |into| pour(into, count, &factor))?;
-                    }
-                }
-                if left >= need {
-                    let mut factor = match tails.get(&(left, need)) {
-                        Some(tail) => W::clone(tail),
-                        None => tails
-                            .entry((left, need))
-                            .insert_entry(at_least(left, need, &on, &off, meter)?)
-                            .get()
-                            .clone(),
-                    };
-                    for (other, placed) in
-                        kinds.iter_mut().zip(&state).enumerate().filter(|other| other.0 != k).map(|other| other.1)
-                    {
-                        let left = other.dice - placed;
-                        let power = other.powers.entry(left).or_insert_with(|| other.from[other.row].pow(left));
-                        meter.charge(2 * factor.product_work(power))?;
-                        factor = factor.times(power);
-                    }
-                    pour(&mut done, need, &factor)?;
-                }
-                if left == 0 || !off.is_zero() {
-                    states.insert(state, so_far);
-                }
+        for kind in 0..sweep.kinds.len() {
+            if sweeper.kinds[kind].table.outcomes.get(sweeper.kinds[kind].row) == Some(&(stop as i64)) {
+                sweeper.place(kind, scores, &mut done)?;
             }
         }
     }
-    Ok(done.into_table().trimmed_if(kinds.iter().any(|kind| kind.table.trimmed)))
+    Ok(done.into_table().trimmed_if(sweeper.kinds.iter().any(|kind| kind.table.trimmed)))
+}
+
+impl<W: Stored, S: Strip<W>> Sweeper<'_, W, S> {
+    fn strip(&self, placed: u64) -> Result<S> {
+        S::new(self.sweep.bounds(&self.ends, placed), self.sweep.rows(&self.ends, placed).min(1e6), &self.total, self.meter)
+    }
+
+    fn state(&mut self, dice: Vec<u64>) -> Result<usize> {
+        self.meter.charge(200)?;
+        self.meter.grow(&mut self.held, (self.states.len() * (400 + 64 * dice.len())) as f64)?;
+        Ok(*self.numbers.entry(dice).or_insert_with_key(|dice| {
+            self.states.push(State { dice: dice.clone(), placed: dice.iter().sum(), next: vec![None; dice.len()], ways: None });
+            self.states.len() - 1
+        }))
+    }
+
+    fn one_more(&mut self, state: usize, kind: usize) -> Result<usize> {
+        if let Some(next) = self.states[state].next[kind] {
+            return Ok(next);
+        }
+        let mut dice = self.states[state].dice.clone();
+        dice[kind] += 1;
+        let next = self.state(dice)?;
+        Ok(*self.states[state].next[kind].insert(next))
+    }
+
+    /// What these dice score on a face, after so many have been placed.
+    fn gain(&self, scores: &[i64], placed: u64, dice: u64) -> i64 {
+        let (mut gain, mut start) = (0, 0);
+        for (length, score) in self.sweep.lengths.iter().zip(scores) {
+            gain += score * (placed + dice).min(start + length).saturating_sub(placed.max(start)) as i64;
+            start += length;
+        }
+        gain
+    }
+
+    /// Lets any number of one kind's dice land on its next face.
+    fn place(&mut self, k: usize, scores: &[i64], done: &mut S) -> Result<()> {
+        let (kind, meter) = (&mut self.kinds[k], self.meter);
+        let (on, off, dice) = (kind.table.weights[kind.row].clone(), kind.from[kind.row + 1].clone(), kind.dice);
+        kind.row += 1;
+        kind.rest.fill(None);
+        // By the number of this kind placed: C(left, c) on^c for each c, and the ways for at least c to land here.
+        let mut landings: Vec<Vec<W>> = vec![Vec::new(); kind.rest.len()];
+        let mut tails: FxHashMap<(u64, u64), W> = FxHashMap::default();
+        // Each state feeds only fuller ones, so taking those first lets all be changed in place.
+        let mut order: Vec<usize> = (0..self.states.len()).filter(|&state| self.states[state].ways.is_some()).collect();
+        order.sort_by_key(|&state| std::cmp::Reverse(self.states[state].placed));
+        for state in order {
+            let Some(so_far) = self.states[state].ways.take() else { continue };
+            let (placed, mine) = (self.states[state].placed, self.states[state].dice[k]);
+            let (left, need, landing, mut next) = (dice - mine, self.ranks - placed, &mut landings[mine as usize], state);
+            meter.charge(100)?;
+            for count in 1..=left.min(need - 1) {
+                if landing.len() < count as usize {
+                    let more = on.times(&W::of(left - count + 1));
+                    landing.push(landing.last().map_or(more.clone(), |last| last.times(&more).divided_by(&W::of(count))));
+                }
+                next = self.one_more(next, k)?;
+                if count == left || !off.is_zero() {
+                    let mut into = self.states[next].ways.take().map_or_else(|| self.strip(placed + count), Ok)?;
+                    into.pour(&so_far, self.gain(scores, placed, count), &landing[count as usize - 1], meter)?;
+                    self.states[next].ways = Some(into);
+                }
+            }
+            if left >= need {
+                let mut factor = match tails.entry((left, need)) {
+                    Entry::Occupied(tail) => tail.get().clone(),
+                    Entry::Vacant(tail) => tail.insert(at_least(left, need, &on, &off, meter)?).clone(),
+                };
+                for (_, (other, &placed)) in self.kinds.iter_mut().zip(&self.states[state].dice).enumerate().filter(|other| other.0 != k) {
+                    let rest = other.rest[placed as usize].get_or_insert_with(|| other.from[other.row].pow(other.dice - placed));
+                    meter.charge(2 * factor.product_work(rest))?;
+                    factor = factor.times(rest);
+                }
+                done.pour(&so_far, self.gain(scores, placed, need), &factor, meter)?;
+            }
+            self.states[state].ways = (left == 0 || !off.is_zero()).then_some(so_far);
+        }
+        Ok(())
+    }
 }

@@ -1,7 +1,7 @@
 use proptest::prelude::*;
 
 use super::*;
-use crate::distribution::{Stored, Table};
+use crate::distribution::{Stored, Table, Tally};
 use crate::number::{Count, Weight, Wide};
 use crate::testing::{assert_close, seeded, tables};
 
@@ -39,7 +39,8 @@ proptest! {
         prop_assert_eq!(&scoring.total(&kinds, &meter).unwrap().table(&meter).unwrap(), &slow);
         let sweep = scoring.sweep(&kinds, &meter).unwrap();
         if !sweep.lengths.is_empty() {
-            assert_close(&sweep::run::<Wide>(&sweep, &meter).unwrap(), Count::table(&slow, &meter).unwrap(), 1e-13);
+            prop_assert_eq!(sweep::run::<Count, strip::Flat>(&sweep, &meter).unwrap(), sweep::run::<Count, Tally<Count>>(&sweep, &meter).unwrap());
+            assert_close(&sweep::floating(&sweep, &meter).unwrap(), Count::table(&slow, &meter).unwrap(), 1e-13);
         }
     }
 
@@ -47,7 +48,7 @@ proptest! {
     fn the_fair_formula_agrees_with_the_sweep(keep in 1u64..14, dropped in 1u64..30, sides in 2i64..12, step in 1i64..3, top: bool) {
         let meter = Meter::default();
         let kinds = vec![(Distribution::from_faces((0..sides).map(|side| side * step - 3)).unwrap(), keep + dropped)];
-        let swept = sweep::run::<Count>(&keep_scoring(&kinds, keep, top).sweep(&kinds, &meter).unwrap(), &meter).unwrap();
+        let swept = sweep::exact(&keep_scoring(&kinds, keep, top).sweep(&kinds, &meter).unwrap(), &meter).unwrap();
         prop_assert_eq!(keep_fair::total(keep + dropped, &kinds[0].0, step as u64, keep, top, &meter).unwrap(), swept);
     }
 
@@ -56,7 +57,7 @@ proptest! {
         prop_assume!(die.len() > 1);
         let meter = Meter::default();
         let kinds = vec![(Count::store(die, &meter).unwrap(), keep + dropped)];
-        let swept = sweep::run::<Count>(&keep_scoring(&kinds, keep, top).sweep(&kinds, &meter).unwrap(), &meter).unwrap();
+        let swept = sweep::exact(&keep_scoring(&kinds, keep, top).sweep(&kinds, &meter).unwrap(), &meter).unwrap();
         let floats = score::by_threshold(&kinds[0].0, keep + dropped, keep, top, &meter).unwrap();
         assert_close(Wide::table(&floats, &meter).unwrap(), &swept, 1e-12);
     }

@@ -10,14 +10,21 @@ use crate::number::{Weight, Wide, product, words_for};
 /// Below this much work, each count gets a table of its own even in floating point, and no row is trimmed.
 const SMALL: f64 = 1e6;
 
+/// From this many faces, doubling a fair die takes fewer passes than a pass for each face.
+const DOUBLING_FROM: usize = 6;
+
+fn passes(faces: f64, fair: bool) -> f64 {
+    if fair { faces.min(2.5 * faces.log2()) } else { faces }
+}
+
 /// The most rows of a total of this many dice that are not negligible.
 fn window(die: &Shape, dice: f64) -> f64 {
     die.times(dice).places().min(40.0 * die.places() * (dice.sqrt() + 1.0))
 }
 
 /// The work of stepping through the counts up to `most` in floating point.
-pub(crate) fn compound_work(most: f64, counts: f64, die: &Shape) -> f64 {
-    most.min(counts + 1.0) * window(die, most) * (1.0 + 0.25 * die.rows)
+pub(crate) fn compound_work(most: f64, counts: f64, die: &Shape, fair: bool) -> f64 {
+    most.min(counts + 1.0) * window(die, most) * (1.0 + 0.25 * passes(die.rows, fair))
 }
 
 pub(crate) fn compound(counts: &Distribution, die: &Distribution, meter: &Meter) -> Result<Distribution> {
@@ -54,8 +61,22 @@ pub(crate) fn compound(counts: &Distribution, die: &Distribution, meter: &Meter)
         return counts.mixed(|count| Sum::of(&die, count as u64)?.table(meter), meter);
     }
     let _held =
-        meter.admit(Cost::new(compound_work(most as f64, (most - fewest as u64) as f64, &shape), 8.0 * span))?;
+        meter.admit(Cost::new(compound_work(most as f64, (most - fewest as u64) as f64, &shape, false), 8.0 * span))?;
     Wide::store(stepped(Wide::table(counts, meter)?, die, &largest, meter)?, meter)
+}
+
+/// Adds a fair die to `total`. A run of faces is doubled in one pass, so the passes follow the bits of `sides`.
+fn add_fair(next: &mut [f64], spare: &mut Vec<f64>, total: &[f64], sides: usize, chance: f64) {
+    add_scaled(next, total, chance);
+    for bit in (0..sides.ilog2()).rev() {
+        let run = sides >> (bit + 1);
+        spare.clear();
+        spare.extend_from_slice(&next[..total.len() + run - 1]);
+        add_scaled(&mut next[run..], spare, 1.0);
+        if (sides >> bit) & 1 == 1 {
+            add_scaled(&mut next[2 * run..], total, chance);
+        }
+    }
 }
 
 /// Adds one die at a time in plain `f64`s, lifted clear of the subnormal range, and drops the negligible ends.
@@ -75,14 +96,17 @@ fn stepped(counts: &Table<Wide>, die: &Distribution, largest: &Sum, meter: &Mete
     let origin = largest.lowest().min(0);
     let mut mixture = vec![0.0; largest.highest().max(0).abs_diff(origin) as usize + 1];
     let (negligible, lower) = ((Wide::NEGLIGIBLE * lift).to_f64(), (Wide::ONE / lift).to_f64());
-    let mut next = Vec::new();
+    let (mut next, mut spare) = (Vec::new(), Vec::new());
+    let fair = lifted.len() > DOUBLING_FROM && (0..).zip(&lifted).all(|(place, face)| *face == (place, lifted[0].1));
     for row in bulk {
         while dice < counts.outcomes[row] {
             next.clear();
             next.resize(total.len() + high.abs_diff(low) as usize, 0.0);
-            for &(place, chance) in &lifted {
-                meter.charge(20 + total.len() / 3)?;
-                add_scaled(&mut next[place..], &total, chance);
+            meter.charge(total.len() * (1 + passes(lifted.len() as f64, fair) as usize / 3))?;
+            if fair {
+                add_fair(&mut next, &mut spare, &total, lifted.len(), lifted[0].1);
+            } else {
+                lifted.iter().for_each(|&(place, chance)| add_scaled(&mut next[place..], &total, chance));
             }
             let counts = |weight: &f64| weight * lower >= negligible;
             let kept =
@@ -116,6 +140,17 @@ mod tests {
     use crate::number::Count;
     use crate::testing::{assert_close, seeded, tables};
     use proptest::prelude::*;
+
+    #[test]
+    fn doubling_agrees_with_a_pass_for_each_face() {
+        for sides in 2..40 {
+            let total = [1.0, 5.0, 0.0, 2.0];
+            let (mut fast, mut slow) = (vec![0.0; sides + 3], vec![0.0; sides + 3]);
+            add_fair(&mut fast, &mut Vec::new(), &total, sides, 3.0);
+            (0..sides).for_each(|place| add_scaled(&mut slow[place..], &total, 3.0));
+            assert_eq!(fast, slow);
+        }
+    }
 
     proptest! {
         #![proptest_config(seeded(60))]
