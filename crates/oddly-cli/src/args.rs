@@ -18,6 +18,7 @@ Examples:
   oddly 4d6kh3 3d6                            two rolls side by side
   oddly '2d20kh1+5 >= 15'                     a yes-or-no question
   oddly 'd20+5 >= ac' --set ac=10..20         the same question for each armour class
+  oddly run program.txt                       an AnyDice program
   oddly roll 4d6kh3                           roll the dice
   oddly 1000000000d6 --at-least 3500100000    one question, at any size
   oddly sum 2 --format list                   the classic exercise";
@@ -59,6 +60,12 @@ pub struct Settings {
 
 #[derive(Subcommand)]
 pub enum Command {
+    /// Run an AnyDice program
+    Run {
+        /// The program's file, or - for standard input
+        #[arg(value_name = "FILE")]
+        file: std::path::PathBuf,
+    },
     /// The odds of every total of N alike dice
     Sum(Sum),
     /// Roll the dice, and see how lucky the roll was
@@ -223,5 +230,17 @@ impl Settings {
             .counts(counts)
             .all(all);
         digits.into_iter().fold(layout, Layout::digits)
+    }
+}
+
+impl Arguments {
+    /// What errors call the program, if there is one.
+    pub fn file(&self) -> Option<String> {
+        let Some(Command::Run { file }) = &self.command else { return None };
+        Some(if file.as_os_str() == "-" {
+            "<stdin>".into()
+        } else {
+            file.to_string_lossy().replace(char::is_control, "?")
+        })
     }
 }

@@ -50,16 +50,17 @@ fn read_line(input: &mut impl BufRead, line: &mut Vec<u8>) -> io::Result<bool> {
 fn answer(Request { job, settings }: Request) -> Result<String, Failure> {
     let clock = Clock::start(settings.working.timeout, false);
     let options = clock.watch(settings.options()?);
+    let shown = |report: oddly::Report| {
+        let format = settings.showing.format.unwrap_or(Format::Json);
+        let text = report.render(&settings.layout().format(format), &options)?;
+        Ok(match format {
+            Format::Json => text,
+            _ => format!(r#"{{"format":1,"text":{},"notes":{}}}"#, Value::from(text), notes_json(report.notes())),
+        })
+    };
     match job {
-        Job::Odds(rolls) => {
-            let report = oddly::evaluate(&rolls.iter().map(String::as_str).collect::<Vec<_>>(), &options)?;
-            let format = settings.showing.format.unwrap_or(Format::Json);
-            let text = report.render(&settings.layout().format(format), &options)?;
-            Ok(match format {
-                Format::Json => text,
-                _ => format!(r#"{{"format":1,"text":{},"notes":{}}}"#, Value::from(text), notes_json(report.notes())),
-            })
-        }
+        Job::Odds(rolls) => shown(oddly::evaluate(&rolls.iter().map(String::as_str).collect::<Vec<_>>(), &options)?),
+        Job::Program(program) => shown(oddly::run(program, &options)?),
         Job::Roll { text, times, seed } => {
             let mut rolls = Rolls::new(&text, seed, &options, &clock)?;
             let mut json = rolls.opening();

@@ -5,6 +5,7 @@ mod batch;
 mod clock;
 mod failure;
 mod plot;
+mod program;
 mod request;
 mod roll;
 mod sum;
@@ -21,7 +22,7 @@ use std::sync::Arc;
 use clap::Parser;
 use oddly::{Format, Options, Report};
 
-use args::{Arguments, Command, Settings, Sum};
+use args::{Arguments, Command, Sum};
 use clock::Clock;
 use failure::Failure;
 
@@ -40,7 +41,7 @@ fn main() -> ExitCode {
     let result = run(&arguments, &clock);
     clock.clear();
     let Err(failure) = result else { return ExitCode::SUCCESS };
-    let status = failure.report(arguments.settings.format() == Format::Json, None);
+    let status = failure.report(arguments.settings.format() == Format::Json, arguments.file().as_deref());
     if arguments.rolls.iter().skip(1).any(|word| Path::new(word).exists()) {
         failure::remark("the shell may have put file names in place of `*`; put the roll in single quotes");
     }
@@ -62,6 +63,7 @@ fn run(arguments: &Arguments, clock: &Arc<Clock>) -> Result<(), Failure> {
         Some(Command::Sum(Sum { steps: true, .. }) | Command::Roll(_) | Command::Batch) if arguments.plot.is_some() => {
             return Err(Failure::call("--plot draws a table of odds, as in `oddly 3d6 --plot odds.svg`"));
         }
+        Some(Command::Run { file }) => Some(oddly::run(program::read(file)?, options)?),
         Some(Command::Sum(sum)) => sum::run(sum, settings, options)?,
         Some(Command::Roll(roll)) => return roll::run(roll, settings, options, clock),
         Some(Command::Batch) => return batch::run(settings),
@@ -70,10 +72,11 @@ fn run(arguments: &Arguments, clock: &Arc<Clock>) -> Result<(), Failure> {
     if let Some(path) = &arguments.plot {
         plot::save(&report.render(&settings.layout().format(Format::Svg), options)?, path)?;
     }
-    show(report, settings, options, clock)
+    show(report, arguments, options, clock)
 }
 
-fn show(report: Report, settings: &Settings, options: &Options, clock: &Clock) -> Result<(), Failure> {
+fn show(report: Report, arguments: &Arguments, options: &Options, clock: &Clock) -> Result<(), Failure> {
+    let settings = &arguments.settings;
     let mut out = std::io::stdout().lock();
     let mut layout = settings.layout();
     if settings.format() == Format::Table {
@@ -84,7 +87,7 @@ fn show(report: Report, settings: &Settings, options: &Options, clock: &Clock) -
     }
     report.write(&mut out, &layout, options)?;
     clock.clear();
-    failure::show_notes(report.notes(), None);
+    failure::show_notes(report.notes(), arguments.file().as_deref());
     // The system frees a large table faster than we can.
     std::mem::forget(report);
     Ok(())

@@ -13,11 +13,12 @@ use crate::values;
 
 /// An answer is held whole before it is printed.
 const MOST_TIMES: u64 = 100_000;
-const FIELDS: &str = "expr, id, roll, times, seed, set, dialect, explode_depth, format, view, transpose, summary, \
+const FIELDS: &str = "expr, program, id, roll, times, seed, set, dialect, explode_depth, format, view, transpose, summary, \
     counts, digits, all, exactly, at_least, at_most, percentile, exact, float, timeout or max_memory";
 
 pub enum Job {
     Odds(Vec<String>),
+    Program(String),
     Roll { text: String, times: u64, seed: Option<u64> },
 }
 
@@ -53,13 +54,14 @@ impl<'a> Fields<'a> {
         let mut settings = defaults.clone();
         let Settings { reading, showing, asking, working } = &mut settings;
         let (mut rolls, mut roll, mut times, mut seed) = (Vec::new(), None, None, None);
-        let (mut exact, mut float, mut counts) = (None, None, None);
+        let (mut exact, mut float, mut counts, mut program) = (None, None, None, None);
         for (name, raw) in &self.0 {
             let mut read = || {
                 let value = &serde_json::from_str(raw.get()).map_err(|_| "the value is too large or too deep")?;
                 match name.as_str() {
                     _ if *value == Value::Null && FIELDS.split([',', ' ']).any(|field| field == name) => {}
                     "expr" => rolls = several(value, |text| Ok(text.to_owned()))?,
+                    "program" => program = Some(text(value)?),
                     "roll" => roll = Some(flag(value)?),
                     "times" => times = Some(values::positive(&text(value)?)?),
                     "seed" => seed = Some(values::count(&text(value)?)?),
@@ -98,7 +100,13 @@ impl<'a> Fields<'a> {
         working.exact = exact.unwrap_or(working.exact && !wants_float);
         showing.counts = counts.unwrap_or(showing.counts && !wants_float);
         working.float = float.unwrap_or(working.float);
-        let job = job(rolls, roll, times, seed)?;
+        let job = match program {
+            Some(program) if rolls.is_empty() && roll != Some(true) && times.or(seed).is_none() => {
+                Job::Program(program)
+            }
+            Some(_) => return Err(bad(r#""program" cannot go with "expr", and cannot be rolled; leave one out"#)),
+            None => job(rolls, roll, times, seed)?,
+        };
         Ok(Request { job, settings })
     }
 }

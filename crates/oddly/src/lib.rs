@@ -1,5 +1,6 @@
 //! Exact dice probabilities, at any size.
 
+mod anydice;
 pub mod classic;
 mod distribution;
 mod error;
@@ -14,6 +15,7 @@ mod sum;
 #[cfg(test)]
 mod testing;
 
+pub use anydice::run;
 pub use distribution::Distribution;
 pub use error::{Error, ErrorKind, Note};
 pub use notation::{Roll, Roller, evaluate, odds};

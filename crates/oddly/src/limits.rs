@@ -28,3 +28,11 @@ pub(crate) fn too_many_outputs() -> Error {
     Error::limit("output-limit", format!("there would be more than {MAX_OUTPUTS} outputs"))
         .with_hint("use a shorter range")
 }
+
+pub(crate) const MAX_SEQUENCE: usize = 10_000_000;
+/// Calls that are under way at once, whatever a program sets.
+pub(crate) const MAX_CALL_DEPTH: usize = 100_000;
+/// Turns of loops and calls, at the top level or in one run of a function.
+pub(crate) const MAX_STEPS: u64 = 100_000_000;
+/// Runs of a function in one call.
+pub(crate) const MAX_RUNS: f64 = 1e10;

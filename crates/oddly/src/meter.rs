@@ -186,6 +186,10 @@ impl Meter {
         bytes + self.shared.bytes.load(Relaxed) as f64 <= self.max_memory as f64
     }
 
+    pub fn used_memory(&self) -> u64 {
+        self.shared.bytes.load(Relaxed)
+    }
+
     pub fn max_memory(&self) -> u64 {
         self.max_memory
     }

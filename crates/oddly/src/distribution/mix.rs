@@ -11,6 +11,10 @@ use crate::options::Options;
 /// Waiting parts are folded into one when they hold this many bytes, or an eighth of the memory limit.
 const WAITING_BYTES: f64 = 32e6;
 
+/// Small outcomes with small weights, the usual results of a function, are added up in machine words.
+const WORDS_BELOW: i64 = 16;
+const WORDS_ABOVE: i64 = 48;
+
 /// A table whose outcomes are moved by `shift`, and whose share of the mixture is `ways / over`.
 struct Part {
     table: Distribution,
@@ -21,6 +25,7 @@ struct Part {
 
 /// Collects weighted outcomes and tables. The weights need not total anything in particular.
 pub(crate) struct Mixer {
+    words: [u128; (WORDS_BELOW + WORDS_ABOVE) as usize],
     counts: Tally<Count>,
     floats: Tally<Wide>,
     parts: Vec<Part>,
@@ -35,6 +40,7 @@ impl Mixer {
     pub fn new(total: &Ways) -> Mixer {
         let counts = if let Ways::Exact(total) = total { Tally::new(total) } else { Tally::new(&Count::ONE) };
         Mixer {
+            words: [0; (WORDS_BELOW + WORDS_ABOVE) as usize],
             counts,
             floats: Tally::new(&Wide::ONE),
             parts: Vec::new(),
@@ -47,6 +53,11 @@ impl Mixer {
     #[inline]
     pub fn add_outcome(&mut self, outcome: i64, ways: &Ways, meter: &Meter) -> Result<()> {
         match ways {
+            Ways::Word(word) if (-WORDS_BELOW..WORDS_ABOVE).contains(&outcome) => {
+                self.words[(outcome + WORDS_BELOW) as usize] += u128::from(*word);
+                Ok(())
+            }
+            Ways::Word(word) => self.counts.add(outcome, &Count::from(*word), meter),
             Ways::Exact(count) => self.counts.add(outcome, count, meter),
             Ways::Float(weight) => self.floats.add(outcome, weight, meter),
         }
@@ -86,6 +97,9 @@ impl Mixer {
 
     /// The mixture, scaled to total 1; empty if nothing was added.
     pub fn finish(mut self, meter: &Meter) -> Result<Distribution> {
+        for (outcome, sum) in (-WORDS_BELOW..).zip(self.words).filter(|row| row.1 > 0) {
+            self.counts.add(outcome, &Count::from_u128(sum), meter)?;
+        }
         let (counts, floats) = (self.counts.into_table(), self.floats.into_table());
         match &self.parts[..] {
             [] if floats.len() == 0 && !self.trimmed => return Count::store(counts.reduced(meter)?, meter),
@@ -130,8 +144,8 @@ fn fold(parts: &[Part], last: bool, trimmed: bool, meter: &Meter) -> Result<Part
 fn exact_factors(parts: &[Part], trimmed: bool, meter: &Meter) -> Result<Option<(Vec<Count>, Count)>> {
     let mut shares = Vec::with_capacity(parts.len());
     for part in parts {
-        let (Ways::Exact(ways), Ways::Exact(over), Some(total), false) =
-            (&part.ways, &part.over, part.table.total(), trimmed)
+        let (Some(ways), Some(over), Some(total), false) =
+            (part.ways.count(), part.over.count(), part.table.total(), trimmed)
         else {
             return Ok(None);
         };

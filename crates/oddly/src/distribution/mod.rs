@@ -292,12 +292,12 @@ impl Distribution {
     }
 
     pub(crate) fn row_ways(&self, row: usize) -> Ways {
-        if self.is_exact() { Ways::Exact(Count::from_words(self.ways(row))) } else { Ways::Float(self.weight(row)) }
+        if self.is_exact() { Ways::exact(Count::from_words(self.ways(row))) } else { Ways::Float(self.weight(row)) }
     }
 
     /// What the [`row_ways`](Self::row_ways) add up to.
     pub(crate) fn all_ways(&self) -> Ways {
-        self.total().map_or(Ways::Float(Wide::ONE), |total| Ways::Exact(total.clone()))
+        self.total().map_or(Ways::Float(Wide::ONE), |total| Ways::exact(total.clone()))
     }
 
     /// The outcome, if there is just one.

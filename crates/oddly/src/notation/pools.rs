@@ -11,7 +11,7 @@ use super::steps::{self, Chain, Faces, Setting};
 use super::syntax::{Comparison, Expr, Sides, Source, Term};
 use crate::distribution::{Distribution, Mixer};
 use crate::error::{Error, Result, Span};
-use crate::number::Ways;
+use crate::number::{Ways, Weight};
 use crate::pool::{MAX_EXPLODE_DEPTH, Pool};
 use crate::report::Explosion;
 use crate::sum::{Sum, compound};

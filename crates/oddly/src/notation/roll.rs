@@ -116,7 +116,14 @@ impl Roller {
             Some(Odds::Whole(table)) => Some(table.chance(event, meter)?),
             _ => None,
         };
-        Ok(Roll { text: prepared.text.clone(), terms, total, name, is_named: matches!(prepared.meaning, Meaning::Names(_)), luck })
+        Ok(Roll {
+            text: prepared.text.clone(),
+            terms,
+            total,
+            name,
+            is_named: matches!(prepared.meaning, Meaning::Names(_)),
+            luck,
+        })
     }
 }
 

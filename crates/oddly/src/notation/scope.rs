@@ -13,7 +13,7 @@ use super::pools::Likelihood;
 use super::syntax::{Asking, Expr, Fraction, Relation};
 use crate::distribution::{Distribution, Mixer};
 use crate::error::{Error, Result};
-use crate::number::Ways;
+use crate::number::{Ways, Weight};
 use crate::pool::{Ask, Joint, Keep};
 
 /// What is known of one name.

@@ -1,28 +1,119 @@
 //! One weight that is exact for as long as all that went into it was.
 
+use std::borrow::Cow;
+
 use super::{Count, Weight, Wide};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Ways {
+    /// The usual case, which costs one instruction to multiply.
+    Word(u64),
     Exact(Count),
     Float(Wide),
 }
 
 impl Ways {
-    pub const ONE: Ways = Ways::Exact(Count::ONE);
+    pub const ZERO: Ways = Ways::Word(0);
+    pub const ONE: Ways = Ways::Word(1);
+
+    pub fn exact(count: Count) -> Ways {
+        count.to_u64().map_or(Ways::Exact(count), Ways::Word)
+    }
+
+    pub fn count(&self) -> Option<Cow<'_, Count>> {
+        match self {
+            Ways::Word(word) => Some(Cow::Owned(Count::from(*word))),
+            Ways::Exact(count) => Some(Cow::Borrowed(count)),
+            Ways::Float(_) => None,
+        }
+    }
 
     pub fn wide(&self) -> Wide {
         match self {
+            Ways::Word(word) => Wide::of(*word),
             Ways::Exact(count) => count.wide(),
             Ways::Float(weight) => *weight,
         }
     }
 
-    #[inline]
-    pub fn times(&self, other: &Ways) -> Ways {
-        match (self, other) {
-            (Ways::Exact(a), Ways::Exact(b)) => Ways::Exact(a.times(b)),
-            _ => Ways::Float(self.wide() * other.wide()),
+    fn slowly(&self, other: &Ways, exact: fn(&Count, &Count) -> Count, float: fn(Wide, Wide) -> Wide) -> Ways {
+        match self.count().zip(other.count()) {
+            Some((a, b)) => Ways::exact(exact(&a, &b)),
+            None => Ways::Float(float(self.wide(), other.wide())),
         }
+    }
+
+    #[inline]
+    fn apply(
+        &self,
+        other: &Ways,
+        word: fn(u64, u64) -> Option<u64>,
+        exact: fn(&Count, &Count) -> Count,
+        float: fn(Wide, Wide) -> Wide,
+    ) -> Ways {
+        if let (Ways::Word(a), Ways::Word(b)) = (self, other)
+            && let Some(result) = word(*a, *b)
+        {
+            return Ways::Word(result);
+        }
+        self.slowly(other, exact, float)
+    }
+}
+
+impl Weight for Ways {
+    const EXACT: bool = false;
+
+    fn is_exact(&self) -> bool {
+        !matches!(self, Ways::Float(_))
+    }
+
+    #[inline]
+    fn of(number: u64) -> Ways {
+        Ways::Word(number)
+    }
+
+    fn is_zero(&self) -> bool {
+        self.wide().is_zero()
+    }
+
+    #[inline]
+    fn add(&mut self, other: &Ways) {
+        *self = self.apply(other, u64::checked_add, Count::plus, |a, b| a + b);
+    }
+
+    #[inline]
+    fn times(&self, other: &Ways) -> Ways {
+        self.apply(other, u64::checked_mul, Count::times, |a, b| a * b)
+    }
+
+    #[inline]
+    fn divided_by(&self, other: &Ways) -> Ways {
+        self.apply(other, u64::checked_div, Count::over, |a, b| a / b)
+    }
+
+    fn less(&self, other: &Ways) -> Ways {
+        self.apply(other, u64::checked_sub, Count::minus, Wide::minus)
+    }
+
+    #[inline]
+    fn pow(&self, power: u64) -> Ways {
+        match (self, power) {
+            (Ways::Word(1), _) | (_, 1) => self.clone(),
+            _ => {
+                self.count().map_or_else(|| Ways::Float(self.wide().pow(power)), |count| Ways::exact(count.pow(power)))
+            }
+        }
+    }
+
+    fn common_factor(&self, other: &Ways) -> Ways {
+        self.slowly(other, Count::gcd, |_, _| Wide::ONE)
+    }
+
+    fn wide(&self) -> Wide {
+        Ways::wide(self)
+    }
+
+    fn size(&self) -> usize {
+        if let Ways::Exact(count) = self { count.size() } else { 1 }
     }
 }

@@ -2,8 +2,13 @@
 
 use super::{Count, Precise, Wide};
 
-pub(crate) trait Weight: Clone + PartialEq + PartialOrd + Send + Sync + std::fmt::Debug {
+pub(crate) trait Weight: Clone + PartialEq + Send + Sync + std::fmt::Debug {
+    /// Whether every value of the type is exact.
     const EXACT: bool;
+
+    fn is_exact(&self) -> bool {
+        Self::EXACT
+    }
 
     fn of(number: u64) -> Self;
     fn is_zero(&self) -> bool;

@@ -50,12 +50,7 @@ impl Joint {
     }
 
     /// Each answer to `ask` that can go with the answers so far, with the chance of them all as ways and a total.
-    pub fn answers(
-        &mut self,
-        known: &[(Ask, i64)],
-        ask: &Ask,
-        meter: &Meter,
-    ) -> Result<Answers> {
+    pub fn answers(&mut self, known: &[(Ask, i64)], ask: &Ask, meter: &Meter) -> Result<Answers> {
         let asks: Vec<Ask> = known.iter().map(|known| &known.0).chain([ask]).cloned().collect();
         if !self.tables.contains_key(&asks) {
             let too_many = || {

@@ -4,6 +4,7 @@ mod handfuls;
 mod joint;
 mod keep_fair;
 mod ranks;
+mod rolls;
 mod score;
 mod step;
 mod strip;
@@ -14,7 +15,8 @@ use std::sync::Arc;
 pub(crate) use joint::{Ask, Joint};
 pub use ranks::Keep;
 pub(crate) use ranks::Ranks;
-pub(crate) use score::{Kinds, Scoring};
+pub(crate) use rolls::{Faces, Rolls};
+pub(crate) use score::{Kinds, Scoring, weighted_ranks};
 pub(crate) use step::{Explode, Step, Test};
 
 use crate::distribution::Distribution;

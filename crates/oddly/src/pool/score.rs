@@ -148,11 +148,19 @@ impl Scoring {
     }
 }
 
+/// The total of a sorted roll, with each run of ranks from the highest down counted so many times.
+pub(crate) fn weighted_ranks(kinds: &Kinds, runs: &[(u64, i64)], meter: &Meter) -> Result<Sum> {
+    let lengths: Vec<u64> = runs.iter().map(|run| run.0).collect();
+    let score = |run: usize, face: i64| face.checked_mul(runs[run].1).ok_or_else(Error::overflow);
+    Scoring::new(kinds, &lengths, score, meter)?.total(kinds, meter)
+}
+
 fn threshold_work(die: &Distribution, dice: u64, keep: u64) -> f64 {
     let (shape, keep) = (Shape::of_die(die, false), keep as f64);
     let above = Shape { rows: shape.rows / 2.0, span: shape.span / 2.0, ..shape };
     let counts = keep.min(8.0 * (dice as f64).sqrt());
-    shape.rows * (compound_work(keep, counts, &above, die.fair_step().is_some()) + 3e3 * keep + 50.0 * keep * above.places())
+    shape.rows
+        * (compound_work(keep, counts, &above, die.fair_step().is_some()) + 3e3 * keep + 50.0 * keep * above.places())
 }
 
 /// Floating point for many kept dice. Given the last kept face and how many dice beat it, those dice

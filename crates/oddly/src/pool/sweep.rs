@@ -89,7 +89,7 @@ pub(super) fn at_least<W: Weight>(dice: u64, least: u64, on: &W, off: &W, meter:
         sum.add(&term);
         term = next(&term, count);
     }
-    if W::EXACT || sum.wide() < whole.wide() * Wide::new(0.5) {
+    if whole.is_exact() || sum.wide() < whole.wide() * Wide::new(0.5) {
         return Ok(whole.less(&sum));
     }
     // The subtraction would cancel. But then the terms are falling, so add them until they are negligible.
@@ -180,14 +180,24 @@ pub(super) fn run<W: Stored, S: Strip<W>>(sweep: &Sweep, meter: &Meter) -> Resul
 
 impl<W: Stored, S: Strip<W>> Sweeper<'_, W, S> {
     fn strip(&self, placed: u64) -> Result<S> {
-        S::new(self.sweep.bounds(&self.ends, placed), self.sweep.rows(&self.ends, placed).min(1e6), &self.total, self.meter)
+        S::new(
+            self.sweep.bounds(&self.ends, placed),
+            self.sweep.rows(&self.ends, placed).min(1e6),
+            &self.total,
+            self.meter,
+        )
     }
 
     fn state(&mut self, dice: Vec<u64>) -> Result<usize> {
         self.meter.charge(200)?;
         self.meter.grow(&mut self.held, (self.states.len() * (400 + 64 * dice.len())) as f64)?;
         Ok(*self.numbers.entry(dice).or_insert_with_key(|dice| {
-            self.states.push(State { dice: dice.clone(), placed: dice.iter().sum(), next: vec![None; dice.len()], ways: None });
+            self.states.push(State {
+                dice: dice.clone(),
+                placed: dice.iter().sum(),
+                next: vec![None; dice.len()],
+                ways: None,
+            });
             self.states.len() - 1
         }))
     }
@@ -227,12 +237,14 @@ impl<W: Stored, S: Strip<W>> Sweeper<'_, W, S> {
         for state in order {
             let Some(so_far) = self.states[state].ways.take() else { continue };
             let (placed, mine) = (self.states[state].placed, self.states[state].dice[k]);
-            let (left, need, landing, mut next) = (dice - mine, self.ranks - placed, &mut landings[mine as usize], state);
+            let (left, need, landing, mut next) =
+                (dice - mine, self.ranks - placed, &mut landings[mine as usize], state);
             meter.charge(100)?;
             for count in 1..=left.min(need - 1) {
                 if landing.len() < count as usize {
                     let more = on.times(&W::of(left - count + 1));
-                    landing.push(landing.last().map_or(more.clone(), |last| last.times(&more).divided_by(&W::of(count))));
+                    landing
+                        .push(landing.last().map_or(more.clone(), |last| last.times(&more).divided_by(&W::of(count))));
                 }
                 next = self.one_more(next, k)?;
                 if count == left || !off.is_zero() {
@@ -246,8 +258,11 @@ impl<W: Stored, S: Strip<W>> Sweeper<'_, W, S> {
                     Entry::Occupied(tail) => tail.get().clone(),
                     Entry::Vacant(tail) => tail.insert(at_least(left, need, &on, &off, meter)?).clone(),
                 };
-                for (_, (other, &placed)) in self.kinds.iter_mut().zip(&self.states[state].dice).enumerate().filter(|other| other.0 != k) {
-                    let rest = other.rest[placed as usize].get_or_insert_with(|| other.from[other.row].pow(other.dice - placed));
+                for (_, (other, &placed)) in
+                    self.kinds.iter_mut().zip(&self.states[state].dice).enumerate().filter(|other| other.0 != k)
+                {
+                    let rest = other.rest[placed as usize]
+                        .get_or_insert_with(|| other.from[other.row].pow(other.dice - placed));
                     meter.charge(2 * factor.product_work(rest))?;
                     factor = factor.times(rest);
                 }

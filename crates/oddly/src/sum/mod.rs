@@ -102,10 +102,14 @@ impl Sum {
         Ok(Sum { terms, lowest: negate(self.highest)?, highest: negate(self.lowest)? })
     }
 
+    /// Whether a question about it is best put to its table.
+    pub fn is_small(&self, meter: &Meter) -> bool {
+        self.terms.iter().all(|term| term.dice == 1) || self.would_be_exact(meter)
+    }
+
     /// How often this is below, equal to and above `other`, as -1, 0 and 1.
     pub fn compare(&self, other: &Sum, meter: &Meter) -> Result<Distribution> {
-        let small = |sum: &Sum| sum.terms.iter().all(|term| term.dice == 1) || sum.would_be_exact(meter);
-        let lead = (!small(self) || !small(other)).then(|| self.clone().plus(&other.negated(meter)?));
+        let lead = (!self.is_small(meter) || !other.is_small(meter)).then(|| self.clone().plus(&other.negated(meter)?));
         let Some(Ok(lead)) = lead else { return self.table(meter)?.compared(&other.table(meter)?, meter) };
         let (mut rows, mut trimmed) = (Vec::new(), false);
         for (sign, event) in [(-1, Event::AtMost(-1)), (0, Event::Exactly(0)), (1, Event::AtLeast(1))] {
@@ -121,19 +125,24 @@ impl Sum {
         self.terms.iter().all(|term| term.die.is_exact()) && meter.would_afford_exact(exact::cost(&self.terms))
     }
 
-    /// The die itself, if this is one roll of it and nothing more.
-    fn lone_die(&self) -> Option<&Distribution> {
+    /// If this is one roll of one die: the die, and the constant that is added to it.
+    pub fn lone_die(&self) -> Option<(&Distribution, i64)> {
         match &self.terms[..] {
-            [Term { die, dice: 1 }] if die.lowest() == Some(self.lowest) => Some(die),
+            [Term { die, dice: 1 }] => Some((die, self.lowest.checked_sub(die.outcome(0))?)),
             _ => None,
         }
+    }
+
+    /// Whether all its dice are alike, so that the table for more of them costs no more than its own size.
+    pub fn is_alike(&self) -> bool {
+        self.terms.len() <= 1
     }
 
     pub fn table(&self, meter: &Meter) -> Result<Distribution> {
         if self.terms.is_empty() {
             return Ok(Distribution::certain(self.lowest));
         }
-        if let Some(die) = self.lone_die() {
+        if let Some((die, 0)) = self.lone_die() {
             return Ok(die.clone());
         }
         if self.terms.iter().all(|term| term.die.is_exact())

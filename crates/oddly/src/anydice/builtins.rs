@@ -1,0 +1,218 @@
+//! The built-in functions. They give what expanding their arguments would, by the engine's direct methods.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::context::{Context, Operation};
+use super::operators::{add_up, items};
+use super::value::{Die, Value};
+use crate::distribution::{Distribution, Mixer};
+use crate::error::{Error, Result};
+use crate::pool::{Faces, Kinds, Pool, Rolls, weighted_ranks};
+use crate::sum::Sum;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Builtin {
+    Absolute,
+    Contains,
+    Count,
+    /// The higher of two numbers, or the lower.
+    Extreme(bool),
+    /// The highest of one pool, or the lowest.
+    Keep(bool),
+    /// The same of several groups together.
+    KeepAmong(bool),
+    Middle,
+    Maximum,
+    Explode,
+    Reverse,
+    Sort,
+}
+
+pub(super) const BUILTINS: [(&str, Builtin); 16] = [
+    ("absolute ?", Builtin::Absolute),
+    ("? contains ?", Builtin::Contains),
+    ("count ? in ?", Builtin::Count),
+    ("highest of ? and ?", Builtin::Extreme(true)),
+    ("lowest of ? and ?", Builtin::Extreme(false)),
+    ("highest ? of ?", Builtin::Keep(true)),
+    ("lowest ? of ?", Builtin::Keep(false)),
+    ("highest ? of ? and ?", Builtin::KeepAmong(true)),
+    ("lowest ? of ? and ?", Builtin::KeepAmong(false)),
+    ("highest ? of ? and ? and ?", Builtin::KeepAmong(true)),
+    ("lowest ? of ? and ? and ?", Builtin::KeepAmong(false)),
+    ("middle ? of ?", Builtin::Middle),
+    ("maximum of ?", Builtin::Maximum),
+    ("explode ?", Builtin::Explode),
+    ("reverse ?", Builtin::Reverse),
+    ("sort ?", Builtin::Sort),
+];
+
+impl Builtin {
+    pub fn named(signature: &str) -> Option<Builtin> {
+        BUILTINS.iter().find(|builtin| builtin.0 == signature).map(|builtin| builtin.1)
+    }
+}
+
+/// How many pairs of an item from each list are equal.
+fn equal_pairs(a: &[i64], b: &[i64]) -> i64 {
+    if a.len().min(b.len()) <= 32 {
+        return a.iter().map(|x| b.iter().filter(|y| x == *y).count() as i64).sum();
+    }
+    let times = tally(a);
+    b.iter().filter_map(|item| times.get(item)).sum()
+}
+
+pub(super) fn tally(items: &[i64]) -> FxHashMap<i64, i64> {
+    let mut times = FxHashMap::default();
+    items.iter().for_each(|item| *times.entry(*item).or_default() += 1);
+    times
+}
+
+impl Context<'_> {
+    pub fn builtin(&mut self, builtin: Builtin, arguments: &[Value]) -> Result<Value> {
+        match self.on_lists(builtin, arguments)? {
+            Some(value) => Ok(value),
+            None => {
+                self.remembered(Operation::Builtin(builtin), arguments, |context| context.with_dice(builtin, arguments))
+            }
+        }
+    }
+
+    /// The cases in which no die goes in or comes out.
+    fn on_lists(&mut self, builtin: Builtin, arguments: &[Value]) -> Result<Option<Value>> {
+        use Value::Number;
+        let Some(first) = items(&arguments[0]) else { return Ok(None) };
+        let Some(last) = items(&arguments[arguments.len() - 1]) else { return Ok(None) };
+        self.meter.charge(10 + 4 * (first.len() + last.len()))?;
+        Ok(Some(match (builtin, arguments) {
+            (Builtin::Absolute, [Number(number)]) => Number(number.checked_abs().ok_or_else(Error::overflow)?),
+            (Builtin::Contains, [_, Number(number)]) => Number(i64::from(first.contains(number))),
+            (Builtin::Count, _) => Number(equal_pairs(first, last)),
+            (Builtin::Extreme(highest), [Number(a), Number(b)]) => Number(if highest { *a.max(b) } else { *a.min(b) }),
+            (Builtin::Maximum, _) => Number(add_up(first.iter().copied())?),
+            (Builtin::Reverse, _) => Value::sequence(first.iter().rev().copied(), self.meter)?,
+            (Builtin::Sort, _) => {
+                Value::sequence(sorted(first.to_vec(), self.settings.highest_first).into_iter(), self.meter)?
+            }
+            (Builtin::KeepAmong(highest), [Number(keep), groups @ ..]) => {
+                let Some(groups) = groups.iter().map(items).collect::<Option<Vec<_>>>() else { return Ok(None) };
+                Number(add_up(
+                    sorted(groups.concat(), highest)
+                        .into_iter()
+                        .take(usize::try_from(*keep.max(&0)).unwrap_or(usize::MAX)),
+                )?)
+            }
+            _ => return Ok(None),
+        }))
+    }
+
+    fn with_dice(&mut self, builtin: Builtin, arguments: &[Value]) -> Result<Value> {
+        let (meter, first, last) = (self.meter, &arguments[0], &arguments[arguments.len() - 1]);
+        let takes_die = matches!(builtin, Builtin::Keep(_) | Builtin::Middle | Builtin::Maximum | Builtin::Explode);
+        if arguments[..arguments.len() - usize::from(takes_die)].iter().any(Value::is_empty_die) {
+            return Ok(self.phantom.clone());
+        } else if last.is_empty_die() {
+            return Ok(if builtin == Builtin::Maximum { Value::Number(0) } else { self.empty.clone() });
+        }
+        // A table for each value of an `:n` argument; where there is just one, the sum stays as it is.
+        let each = |number: &Value, sum: &dyn Fn(i64) -> Result<Sum>| match number {
+            Value::Number(number) => sum(*number).map(Value::of_sum),
+            _ => Value::of_table(number.table(meter)?.mixed(|number| sum(number)?.table(meter), meter)?),
+        };
+        match (builtin, first, last) {
+            (Builtin::Absolute, ..) => Value::of_table(
+                first.table(meter)?.mapped(|face| face.checked_abs().ok_or_else(Error::overflow), meter)?,
+            ),
+            (Builtin::Extreme(highest), ..) => {
+                Value::of_table(first.table(meter)?.extreme(&last.table(meter)?, highest, meter)?)
+            }
+            (Builtin::Contains, Value::Die(pool), _) => each(last, &|number| {
+                let shows = pool.one(meter)?.mapped(|face| Ok(i64::from(face == number)), meter)?;
+                weighted_ranks(&vec![(shows, pool.count())], &[(1, 1), (pool.count() - 1, 0)], meter)
+            }),
+            (Builtin::Contains, ..) => {
+                let present = tally(items(first).unwrap_or_default());
+                Value::of_table(last.table(meter)?.mapped(|face| Ok(i64::from(present.contains_key(&face))), meter)?)
+            }
+            (Builtin::Count, Value::Die(a), Value::Die(b)) => self.count_among_dice(a, b),
+            (Builtin::Count, Value::Die(pool), list) | (Builtin::Count, list, Value::Die(pool)) => {
+                self.count(items(list).unwrap_or_default(), pool).map(Value::of_sum)
+            }
+            (Builtin::Keep(_) | Builtin::KeepAmong(_) | Builtin::Middle, ..) => {
+                let kinds = self.kinds(&arguments[1..], takes_die)?;
+                let dice =
+                    kinds.iter().try_fold(0u64, |dice, kind| dice.checked_add(kind.1)).ok_or_else(Error::overflow)?;
+                each(first, &|keep| {
+                    let keep = keep.max(0).unsigned_abs().min(dice);
+                    let skip = match builtin {
+                        Builtin::Keep(true) | Builtin::KeepAmong(true) => 0,
+                        Builtin::Middle => (dice - keep) / 2,
+                        _ => dice - keep,
+                    };
+                    weighted_ranks(&kinds, &[(skip, 0), (keep, 1), (dice - keep - skip, 0)], meter)
+                })
+            }
+            (Builtin::Maximum, Value::Die(die), _) => Ok(Value::Number(die.sum.as_ref().map_or(0, Sum::highest))),
+            (Builtin::Explode, ..) => {
+                let die = first.table(meter)?;
+                let (top, depth) = (die.highest(), u32::try_from(self.settings.explode_depth).unwrap_or(u32::MAX));
+                Pool::new(1, &die).compound(move |face| Some(face) == top, depth).sum(meter).map(Value::of_sum)
+            }
+            // Sorting or reversing each roll leaves its total.
+            (_, Value::Die(die), _) => Ok(Value::die(die.as_term()?, None, false)),
+            _ => Ok(first.clone()),
+        }
+    }
+
+    /// The dice of some arguments. A sequence is one die, its total, if `summed`; otherwise each element is a die.
+    fn kinds(&self, groups: &[Value], summed: bool) -> Result<Kinds> {
+        let mut kinds = Kinds::new();
+        for group in groups {
+            match group {
+                Value::Die(pool) => kinds.push((pool.one(self.meter)?.clone(), pool.count())),
+                _ if summed => kinds.push((group.table(self.meter)?, 1)),
+                _ => {
+                    let times = tally(items(group).unwrap_or_default());
+                    drop(self.meter.reserve(600.0 * times.len() as f64)?);
+                    kinds.extend(times.into_iter().map(|(face, times)| (Distribution::certain(face), times as u64)));
+                }
+            }
+        }
+        Ok(kinds)
+    }
+
+    fn count(&self, wanted: &[i64], pool: &Die) -> Result<Sum> {
+        let times = tally(wanted);
+        Sum::of(
+            &pool.one(self.meter)?.mapped(|face| Ok(times.get(&face).copied().unwrap_or(0)), self.meter)?,
+            pool.count(),
+        )
+    }
+
+    /// Lists the rolls of whichever pool has fewer.
+    fn count_among_dice(&self, a: &Rc<Die>, b: &Rc<Die>) -> Result<Value> {
+        let meter = self.meter;
+        let faces = |pool: &Die| Faces::new(pool.one(meter)?, pool.count(), false, meter);
+        let (first, second) = (faces(a)?, faces(b)?);
+        let (listed, other) = if first.rolls() <= second.rolls() { (first, b) } else { (second, a) };
+        meter.begin(3e3 * listed.rolls())?;
+        let (mut mixer, mut rolls) = (Mixer::new(&listed.total), Rolls::new(listed));
+        loop {
+            meter.charge(1000)?;
+            mixer.add(&self.count(&rolls.roll, other)?.table(meter)?, 0, rolls.ways.clone(), meter)?;
+            if !rolls.advance() {
+                return Value::of_table(mixer.finish(meter)?);
+            }
+        }
+    }
+}
+
+fn sorted(mut items: Vec<i64>, descending: bool) -> Vec<i64> {
+    items.sort_unstable();
+    if descending {
+        items.reverse();
+    }
+    items
+}

@@ -1,0 +1,135 @@
+//! Calls and returns.
+
+use super::builtins::Builtin;
+use super::code::{Function, Register, Site, Type};
+use super::context::{Operation, Warning};
+use super::expansion::Expansion;
+use super::faults;
+use super::machine::{Machine, STEP_WORK};
+use super::value::Value;
+use crate::error::{Error, Result};
+use crate::limits::MAX_CALL_DEPTH;
+use crate::sum::Sum;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Callee {
+    Unknown,
+    Builtin(Builtin),
+    Function(usize),
+}
+
+pub(super) struct Frame {
+    pub function: usize,
+    /// The instruction after the call, and the register that gets the result.
+    pub back: usize,
+    pub to: Register,
+    pub expansion: Option<Box<Expansion>>,
+}
+
+impl<'a> Machine<'a> {
+    pub fn call(&mut self, to: Register, site: &Site) -> Result<()> {
+        let mut arguments = std::mem::take(&mut self.arguments);
+        for register in &site.arguments {
+            arguments.push(self.read(*register)?);
+        }
+        let result = match self.callees[site.signature] {
+            Callee::Unknown => return Err(faults::unknown_function(site.signature, self)),
+            _ if self.frames.len() >= self.context.settings.function_depth => {
+                self.context.warn(Warning::DepthLimit);
+                Some(self.context.empty.clone())
+            }
+            Callee::Builtin(builtin) => Some(self.context.builtin(builtin, &arguments)?),
+            Callee::Function(function) => self.enter(function, to, &mut arguments)?,
+        };
+        if let Some(result) = result {
+            self.registers[to as usize] = result;
+        }
+        arguments.clear();
+        self.arguments = arguments;
+        Ok(())
+    }
+
+    /// Converts the arguments and starts the body; or gives the result, if the body need not run.
+    fn enter(&mut self, index: usize, to: Register, arguments: &mut Vec<Value>) -> Result<Option<Value>> {
+        let (function, meter, mut expands) = (&self.program.functions[index], self.context.meter, false);
+        self.step(30 + STEP_WORK * function.length)?;
+        for (parameter, argument) in function.parameters.iter().zip(arguments.iter_mut()) {
+            match (parameter.kind, &*argument) {
+                (Type::Number | Type::Sequence, Value::Die(die)) if die.sum.is_none() => {
+                    return Ok(Some(self.context.phantom.clone()));
+                }
+                (Type::Number | Type::Sequence, Value::Die(_)) => expands = true,
+                (Type::Number, Value::Sequence(sequence)) => {
+                    (*argument, expands) = (Value::of_sum(Sum::constant(sequence.sum(meter)?)), true)
+                }
+                (Type::Sequence, Value::Number(number)) => {
+                    *argument = Value::sequence(std::iter::once(*number), meter)?
+                }
+                (Type::Die, Value::Number(_) | Value::Sequence(_)) => {
+                    let face = [argument.clone().summed(meter)?];
+                    *argument =
+                        self.context.remembered(Operation::ToDie, &face, |_| Value::of_table(face[0].table(meter)?))?;
+                }
+                _ => {}
+            }
+        }
+        self.push_frame(index, to)?;
+        if expands {
+            self.expand(function, std::mem::take(arguments))?;
+        } else {
+            // Of two parameters with one name, the first is bound.
+            for (parameter, argument) in function.parameters.iter().zip(arguments.drain(..)).rev() {
+                self.registers[parameter.register as usize] = argument;
+            }
+        }
+        self.next = function.start;
+        Ok(None)
+    }
+
+    /// The registers that a call must put back. Temporaries matter only if the function is under way already.
+    fn owned(function: &'a Function, nested: bool) -> impl DoubleEndedIterator<Item = usize> + use<'a> {
+        let temporaries = if nested { &function.temporaries[..] } else { &[] };
+        function.variables.iter().chain(temporaries).map(|register| *register as usize)
+    }
+
+    pub fn push_frame(&mut self, function: usize, to: Register) -> Result<()> {
+        if self.frames.len() >= MAX_CALL_DEPTH {
+            let error = Error::limit("call-limit", format!("more than {MAX_CALL_DEPTH} calls are under way at once"));
+            return Err(error.with_hint("make the recursion end, or lower the maximum function depth"));
+        }
+        for register in Self::owned(&self.program.functions[function], self.active[function] > 0) {
+            self.saved.push(self.registers[register].clone());
+        }
+        if self.frames.len() % 64 == 63 {
+            let bytes = self.saved.len() * size_of::<Value>()
+                + self.frames.len() * (size_of::<Frame>() + size_of::<Expansion>());
+            self.context.meter.grow(&mut self.stack, 2.0 * bytes as f64)?;
+        }
+        self.active[function] += 1;
+        self.frames.push(Frame { function, back: self.next, to, expansion: None });
+        Ok(())
+    }
+
+    pub fn pop_frame(&mut self) -> Option<Frame> {
+        let frame = self.frames.pop()?;
+        self.active[frame.function] -= 1;
+        for register in Self::owned(&self.program.functions[frame.function], self.active[frame.function] > 0).rev() {
+            self.registers[register] = self.saved.pop().unwrap_or_default();
+        }
+        Some(frame)
+    }
+
+    /// Ends one run of a function's body.
+    pub fn give(&mut self, value: Value) -> Result<()> {
+        let result = match self.frames.last_mut().and_then(|frame| frame.expansion.take()) {
+            Some(expansion) => self.next_run(expansion, value)?,
+            None => Some(value),
+        };
+        if let Some(result) = result
+            && let Some(frame) = self.pop_frame()
+        {
+            (self.registers[frame.to as usize], self.next) = (result, frame.back);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,173 @@
+//! What operators and built-ins share while a program runs: settings, warnings and results worth keeping.
+
+use std::collections::BTreeSet;
+
+use rustc_hash::FxHashMap;
+
+use super::builtins::Builtin;
+use super::code::{Binary, Unary};
+use super::value::Value;
+use crate::error::{Note, Result, Span};
+use crate::meter::{Held, Meter};
+
+/// What is remembered is let go when it holds this many bytes, or an eighth of the memory limit.
+const REMEMBERED_BYTES: u64 = 48 << 20;
+
+#[derive(Clone, Copy)]
+pub(super) struct Settings {
+    pub highest_first: bool,
+    pub function_depth: usize,
+    pub explode_depth: u64,
+}
+
+/// Where the result may not be what the author expects, or what anydice.com shows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Warning {
+    ParameterLeak,
+    DieAtMostSequence,
+    PhantomWeight,
+    EmptyDie,
+    ZeroPower,
+    DepthLimit,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Operation {
+    Binary(Binary),
+    Unary(Unary),
+    Builtin(Builtin),
+    ToDie,
+}
+
+pub(super) type Warnings = BTreeSet<(Span, Warning)>;
+
+pub(super) struct Context<'a> {
+    pub meter: &'a Meter,
+    pub settings: Settings,
+    /// The place of the instruction being run.
+    pub span: Span,
+    pub warnings: Warnings,
+    /// How many warnings have been raised, repeats included.
+    pub raised: usize,
+    pub empty: Value,
+    pub phantom: Value,
+    /// The same operation on the same dice gives the very same die, which later steps can then recognise.
+    results: FxHashMap<(Operation, [Value; 4]), Value>,
+    /// How many results have had to be computed.
+    pub computed: usize,
+    /// The bytes of entries, and the memory in use when they were last let go.
+    entries: (Held, f64),
+    baseline: u64,
+}
+
+impl<'a> Context<'a> {
+    pub fn new(meter: &'a Meter) -> Self {
+        Context {
+            meter,
+            settings: Settings { highest_first: true, function_depth: 10, explode_depth: 2 },
+            span: Span::default(),
+            warnings: Warnings::new(),
+            raised: 0,
+            empty: Value::die(None, None, false),
+            phantom: Value::die(None, None, true),
+            results: FxHashMap::default(),
+            computed: 0,
+            entries: Default::default(),
+            baseline: meter.used_memory(),
+        }
+    }
+
+    pub fn warn(&mut self, warning: Warning) {
+        self.raised += 1;
+        self.warnings.insert((self.span, warning));
+    }
+
+    /// One note for each place, except that the depth limit gets one for the whole program.
+    pub fn notes(&self) -> Vec<Note> {
+        let cut = self.warnings.iter().find(|key| key.1 == Warning::DepthLimit);
+        let note = |&(span, warning): &(Span, Warning)| {
+            let (code, message, hint) = match warning {
+                Warning::ParameterLeak => (
+                    "parameter-leak",
+                    "this parameter is changed, and AnyDice lets the change leak into later rolls",
+                    "copy it to a new variable first, and both agree",
+                ),
+                Warning::DieAtMostSequence => (
+                    "die-at-most-sequence",
+                    "AnyDice computes die <= sequence as die > sequence",
+                    "add 0 to the sequence, and both agree",
+                ),
+                Warning::PhantomWeight => (
+                    "phantom-weight",
+                    "some rolls give an empty die here, and AnyDice loses their share of the total",
+                    "oddly scales the rest up to 100%",
+                ),
+                Warning::EmptyDie => (
+                    "empty-die-operand",
+                    "the empty die counts as 0 here, and AnyDice passes the other side through unchanged",
+                    "give the function a result in every case",
+                ),
+                Warning::ZeroPower => (
+                    "zero-power",
+                    "0 to a negative power is 0 here, and AnyDice gives an error or a huge number",
+                    "keep the base from 0",
+                ),
+                Warning::DepthLimit => {
+                    let note = Note::new(
+                        "depth-limit",
+                        "calls went past the maximum function depth, so the results were cut short",
+                    );
+                    return note.at(span).with_hint("raise it with set \"maximum function depth\" to 20");
+                }
+            };
+            Note::new(code, format!("anydice.com may show a different result: {message}")).at(span).with_hint(hint)
+        };
+        self.warnings
+            .iter()
+            .filter(|key| key.1 != Warning::DepthLimit || Some(*key) == cut)
+            .take(crate::limits::MAX_NOTES)
+            .map(note)
+            .collect()
+    }
+
+    /// The result of an operation, computed unless it is remembered. One that warns is not, since its place may differ.
+    pub fn remembered(
+        &mut self,
+        operation: Operation,
+        operands: &[Value],
+        compute: impl FnOnce(&mut Self) -> Result<Value>,
+    ) -> Result<Value> {
+        let key = (operation, std::array::from_fn(|i| operands.get(i).cloned().unwrap_or_default()));
+        self.meter.charge(
+            40 + operands
+                .iter()
+                .map(|value| if let Value::Sequence(sequence) = value { sequence.items.len() } else { 0 })
+                .sum::<usize>(),
+        )?;
+        if let Some(known) = self.results.get(&key) {
+            return Ok(known.clone());
+        }
+        let raised = self.raised;
+        let result = compute(self)?;
+        self.meter.charge(400)?;
+        self.computed += 1;
+        if self.raised == raised && self.keep(500.0) {
+            self.results.insert(key, result.clone());
+        }
+        Ok(result)
+    }
+
+    /// Makes room for an entry of this size, by forgetting everything if need be, and says whether there is any.
+    pub fn keep(&mut self, bytes: f64) -> bool {
+        if self.meter.used_memory() > self.baseline + REMEMBERED_BYTES.min(self.meter.max_memory() / 8) {
+            self.forget();
+        }
+        self.entries.1 += bytes;
+        self.meter.grow(&mut self.entries.0, self.entries.1).is_ok()
+    }
+
+    pub fn forget(&mut self) {
+        (self.results, self.entries) = Default::default();
+        self.baseline = self.meter.used_memory();
+    }
+}

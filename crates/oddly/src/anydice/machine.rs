@@ -1,0 +1,367 @@
+//! Runs the code. Calls are frames on a list, not on the processor's stack, so recursion cannot overflow it.
+
+use std::rc::Rc;
+
+use super::call::{Callee, Frame};
+use super::code::{Binary, Constant, Instruction, Part, Piece, Program, Register, Setting, Unary};
+use super::context::Context;
+use super::operators::{item, on_numbers};
+use super::value::{Sequence, Value, check_length};
+use super::{faults, legacy};
+use crate::error::{Error, Result};
+use crate::limits::{self, MAX_OUTPUTS, MAX_STEPS};
+use crate::meter::{Held, Meter};
+use crate::options::Question;
+use crate::report::{Meaning, Output};
+
+/// The work of one instruction on numbers.
+pub(super) const STEP_WORK: usize = 3;
+
+pub(super) struct Machine<'a> {
+    pub program: &'a Program,
+    pub context: Context<'a>,
+    pub registers: Vec<Value>,
+    /// The next instruction.
+    pub next: usize,
+    pub frames: Vec<Frame>,
+    /// What the registers that the active calls assign held before them.
+    pub saved: Vec<Value>,
+    /// The arguments of the call being made.
+    pub arguments: Vec<Value>,
+    /// What each signature stands for now.
+    pub callees: Vec<Callee>,
+    /// How many calls of each function are active.
+    pub active: Vec<u32>,
+    /// Turns of loops and calls so far, in this run of a function or at the top level.
+    pub steps: u64,
+    pub stack: Held,
+    pub outputs: Vec<Output>,
+    labels: (Held, f64),
+    questions: &'a [Question],
+}
+
+impl<'a> Machine<'a> {
+    pub fn new(program: &'a Program, questions: &'a [Question], meter: &'a Meter) -> Result<Self> {
+        let mut registers = vec![Value::Unbound; program.registers];
+        for (register, constant) in &program.constants {
+            registers[*register as usize] = match constant {
+                Constant::Number(number) => Value::Number(*number),
+                Constant::Sequence(items) => Value::sequence(items.iter().copied(), meter)?,
+            };
+        }
+        Ok(Machine {
+            program,
+            context: Context::new(meter),
+            registers,
+            next: 0,
+            frames: Vec::new(),
+            saved: Vec::new(),
+            arguments: Vec::new(),
+            callees: program
+                .signatures
+                .iter()
+                .map(|signature| signature.builtin.map_or(Callee::Unknown, Callee::Builtin))
+                .collect(),
+            active: vec![0; program.functions.len()],
+            steps: 0,
+            stack: Held::default(),
+            outputs: Vec::new(),
+            labels: Default::default(),
+            questions,
+        })
+    }
+
+    /// Runs up to the end of the program.
+    pub fn run(&mut self) -> Result<()> {
+        self.execute().map_err(|error| faults::located(error, self))
+    }
+
+    #[inline(always)]
+    fn get(&self, register: Register) -> &Value {
+        &self.registers[register as usize]
+    }
+
+    #[inline(always)]
+    pub fn set_number(&mut self, register: Register, number: i64) {
+        match &mut self.registers[register as usize] {
+            Value::Number(old) => *old = number,
+            other => *other = Value::Number(number),
+        }
+    }
+
+    #[inline]
+    pub fn step(&mut self, work: usize) -> Result<()> {
+        self.steps += 1;
+        if self.steps > MAX_STEPS {
+            let error = Error::limit("step-limit", "the loops and calls here take more than 100 million turns");
+            return Err(error.with_hint("use shorter loops, or less recursion"));
+        }
+        self.context.meter.charge(work)
+    }
+
+    /// The instructions on plain numbers, which are most of those that a slow program runs.
+    fn execute(&mut self) -> Result<()> {
+        use Value::Number;
+        let (code, mut next) = (&self.program.code[..], self.next);
+        loop {
+            let instruction = &code[next];
+            next += 1;
+            let computed = match *instruction {
+                Instruction::Copy { to, from } => {
+                    if let Number(number) = self.get(from) {
+                        Some((to, *number))
+                    } else {
+                        None
+                    }
+                }
+                Instruction::Add { to, a, b } => self.numbers(a, b).and_then(|(a, b)| Some((to, a.checked_add(b)?))),
+                Instruction::Subtract { to, a, b } => {
+                    self.numbers(a, b).and_then(|(a, b)| Some((to, a.checked_sub(b)?)))
+                }
+                Instruction::Compare { relation, to, a, b } => {
+                    self.numbers(a, b).map(|(a, b)| (to, i64::from(relation.holds(a.cmp(&b)))))
+                }
+                Instruction::Binary { operator, to, a, b } => {
+                    self.numbers(a, b).and_then(|(a, b)| Some((to, on_numbers(operator, a, b)?)))
+                }
+                Instruction::At { to, a, b } => match (self.get(a), self.get(b)) {
+                    (Number(position), Value::Sequence(sequence)) => Some((to, item(&sequence.items, *position))),
+                    _ => None,
+                },
+                Instruction::Unary { operator, to, a } => match (operator, self.get(a)) {
+                    (Unary::Length, Value::Sequence(sequence)) => Some((to, sequence.items.len() as i64)),
+                    (Unary::Not, Number(number)) => Some((to, i64::from(*number == 0))),
+                    _ => None,
+                },
+                Instruction::Jump { target } => {
+                    next = target as usize;
+                    continue;
+                }
+                Instruction::Unless { condition, target } => {
+                    if let Number(truth) = self.get(condition) {
+                        next = if *truth == 0 { target as usize } else { next };
+                        continue;
+                    }
+                    None
+                }
+                Instruction::UnlessCompare { relation, a, b, target } => {
+                    if let Some((a, b)) = self.numbers(a, b) {
+                        next = if relation.holds(a.cmp(&b)) { next } else { target as usize };
+                        continue;
+                    }
+                    None
+                }
+                Instruction::Next { state, variable, target } => {
+                    let (value, cursor) = match (self.get(state), self.get(state + 1)) {
+                        (&Number(left @ 1..), &Number(last)) => (last - (left - 1), left - 1),
+                        (&Number(index), Value::Sequence(over)) if (index as usize) < over.items.len() => {
+                            (over.items[index as usize], index + 1)
+                        }
+                        _ => continue,
+                    };
+                    self.set_number(state, cursor);
+                    self.next = next;
+                    self.step(STEP_WORK * (next - target as usize))?;
+                    next = target as usize;
+                    Some((variable, value))
+                }
+                Instruction::Halt => return Ok(()),
+                _ => None,
+            };
+            match computed {
+                Some((to, number)) => self.set_number(to, number),
+                None => {
+                    (self.next, self.context.span) = (next, self.program.spans[next - 1]);
+                    self.general(instruction)?;
+                    next = self.next;
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn numbers(&self, a: Register, b: Register) -> Option<(i64, i64)> {
+        if let (Value::Number(a), Value::Number(b)) = (self.get(a), self.get(b)) { Some((*a, *b)) } else { None }
+    }
+
+    #[inline]
+    pub fn read(&mut self, register: Register) -> Result<Value> {
+        match self.get(register) {
+            Value::Unbound => Err(faults::unbound(register, self)),
+            value => Ok(value.clone()),
+        }
+    }
+
+    fn binary(&mut self, operator: Binary, a: Register, b: Register) -> Result<Value> {
+        let (a, b) = (self.read(a)?, self.read(b)?);
+        self.context.binary(operator, a, b)
+    }
+
+    /// Any instruction, on any values.
+    #[inline(never)]
+    fn general(&mut self, instruction: &Instruction) -> Result<()> {
+        let (to, value) = match *instruction {
+            Instruction::Copy { to, from } => (to, self.read(from)?),
+            Instruction::Add { to, a, b } => (to, self.binary(Binary::Add, a, b)?),
+            Instruction::Subtract { to, a, b } => (to, self.binary(Binary::Subtract, a, b)?),
+            Instruction::Compare { relation, to, a, b } => (to, self.binary(Binary::Compare(relation), a, b)?),
+            Instruction::At { to, a, b } => (to, self.binary(Binary::At, a, b)?),
+            Instruction::Binary { operator, to, a, b } => (to, self.binary(operator, a, b)?),
+            Instruction::Unary { operator, to, a } => (to, self.read(a).and_then(|a| self.context.unary(operator, a))?),
+            Instruction::Sequence { to, parts } => (to, self.sequence(to, &self.program.parts[parts as usize])?),
+            Instruction::Legacy { to, label } => {
+                (to, self.label(label).and_then(|text| legacy::evaluate(&text, &mut self.context))?)
+            }
+            Instruction::Call { to, site } => return self.call(to, &self.program.sites[site as usize]),
+            Instruction::Return { from } => return self.read(from).and_then(|value| self.give(value)),
+            Instruction::ReturnNothing => return self.give(self.context.empty.clone()),
+            Instruction::Unless { condition, target } => {
+                return self.read(condition).and_then(|truth| self.branch(truth, target));
+            }
+            Instruction::UnlessCompare { relation, a, b, target } => {
+                return self.binary(Binary::Compare(relation), a, b).and_then(|truth| self.branch(truth, target));
+            }
+            Instruction::Over { state, sequence } => {
+                let over = self.read(sequence)?;
+                if !matches!(over, Value::Sequence(_)) {
+                    return Err(faults::not_a_sequence(&over, self.context.meter));
+                }
+                self.set_number(state, 0);
+                (state + 1, over)
+            }
+            Instruction::OverRange { state, first, last } => {
+                let (first, last) = (self.bound(first)?, self.bound(last)?);
+                let turns = if first <= last { last.abs_diff(first) as f64 + 1.0 } else { 0.0 };
+                check_length(turns)?;
+                self.set_number(state, turns as i64);
+                self.set_number(state + 1, last);
+                return Ok(());
+            }
+            Instruction::Output { from, label } => return self.output(from, label),
+            Instruction::Set { setting, from } => return self.set(setting, from),
+            Instruction::Define { function } => {
+                let callee = &mut self.callees[self.program.functions[function as usize].signature];
+                if std::mem::replace(callee, Callee::Function(function as usize)) != *callee {
+                    self.context.forget();
+                }
+                return Ok(());
+            }
+            Instruction::Fail { error } => return Err(self.program.errors[error as usize].clone()),
+            Instruction::Jump { .. } | Instruction::Next { .. } | Instruction::Halt => return Ok(()),
+        };
+        self.registers[to as usize] = value;
+        Ok(())
+    }
+
+    fn branch(&mut self, condition: Value, target: u32) -> Result<()> {
+        match condition {
+            Value::Number(0) => self.next = target as usize,
+            Value::Number(_) => {}
+            _ => return Err(faults::not_a_condition(&condition, self.context.meter)),
+        }
+        Ok(())
+    }
+
+    /// An end of a range, or a number of repeats.
+    #[inline]
+    fn bound(&mut self, register: Register) -> Result<i64> {
+        if let Value::Number(number) = self.get(register) {
+            return Ok(*number);
+        }
+        match self.read(register)?.summed(self.context.meter)? {
+            Value::Number(number) => Ok(number),
+            die => Err(faults::not_a_bound(&die, self.context.meter)),
+        }
+    }
+
+    fn sequence(&mut self, to: Register, parts: &[Part]) -> Result<Value> {
+        let meter = self.context.meter;
+        let reads_itself = parts.iter().any(|part| part.first == to || part.last == Some(to) || part.times == Some(to));
+        // The sequence that was here last time lends its memory, unless something else still holds it.
+        let old = if reads_itself { Value::Unbound } else { std::mem::take(&mut self.registers[to as usize]) };
+        let mut shared =
+            if let Value::Sequence(old) = old { Some(old).filter(|old| Rc::strong_count(old) == 1) } else { None }
+                .unwrap_or_default();
+        let mut spare = Sequence::default();
+        let sequence = Rc::get_mut(&mut shared).unwrap_or(&mut spare);
+        sequence.items.clear();
+        for part in parts {
+            let start = sequence.items.len();
+            if let Some(last) = part.last {
+                let range = self.bound(part.first)?..=self.bound(last)?;
+                sequence.make_room(
+                    if range.is_empty() { 0.0 } else { range.end().abs_diff(*range.start()) as f64 + 1.0 },
+                    meter,
+                )?;
+                sequence.items.extend(range);
+            } else {
+                match self.read(part.first)? {
+                    Value::Die(die) => {
+                        let table = die.table(meter)?;
+                        sequence.make_room(table.len() as f64, meter)?;
+                        sequence.items.extend(table.outcomes());
+                    }
+                    list => {
+                        let items = super::operators::items(&list).unwrap_or_default();
+                        sequence.make_room(items.len() as f64, meter)?;
+                        sequence.items.extend_from_slice(items);
+                    }
+                }
+            }
+            if let Some(times) = part.times {
+                let (times, once) = (self.bound(times)?.max(0), start..sequence.items.len());
+                sequence.make_room(once.len() as f64 * (times - 1).max(0) as f64, meter)?;
+                (1..if once.is_empty() { 0 } else { times })
+                    .for_each(|_| sequence.items.extend_from_within(once.clone()));
+                sequence.items.truncate(if times == 0 { start } else { usize::MAX });
+            }
+        }
+        Ok(Value::Sequence(shared))
+    }
+
+    fn label(&mut self, label: u32) -> Result<String> {
+        let mut text = String::new();
+        for piece in &self.program.labels[label as usize] {
+            match piece {
+                Piece::Text(piece) => text.push_str(piece),
+                Piece::Variable(register) => text.push_str(&self.read(*register)?.text(self.context.meter)?),
+            }
+        }
+        self.context.meter.charge(100 + text.len()).map(|()| text)
+    }
+
+    fn output(&mut self, from: Register, label: Option<u32>) -> Result<()> {
+        let (value, meter) = (self.read(from)?, self.context.meter);
+        if self.outputs.len() == MAX_OUTPUTS {
+            return Err(limits::too_many_outputs());
+        }
+        let label = label.map_or(Ok(format!("output {}", self.outputs.len() + 1)), |label| self.label(label))?;
+        self.labels.1 += (label.len() + 2 * size_of::<Output>() + 500) as f64;
+        meter.grow(&mut self.labels.0, self.labels.1)?;
+        meter.charge(1000)?;
+        // A sequence is shown as the die that it would make, not as its total.
+        let value = if matches!(value, Value::Sequence(_)) { self.context.die_of(&value)? } else { value };
+        self.outputs.push(match &value {
+            Value::Die(die) if !self.questions.is_empty() && die.count() > 0 => {
+                Output::of_sum(label, &die.as_term()?.ok_or_else(Error::overflow)?, self.questions, meter)?
+            }
+            _ => Output::of_table(label, value.table(meter)?, Meaning::Number, self.questions, meter)?,
+        });
+        Ok(())
+    }
+
+    fn set(&mut self, setting: Setting, from: Register) -> Result<()> {
+        let Value::Number(depth @ 1..) = self.read(from)? else {
+            return Err(super::hints::bad_setting("explode depth").with_hint("use a number such as 5"));
+        };
+        match setting {
+            Setting::HighestFirst(highest) => self.context.settings.highest_first = highest,
+            Setting::FunctionDepth => {
+                self.context.settings.function_depth = usize::try_from(depth).unwrap_or(usize::MAX)
+            }
+            Setting::ExplodeDepth => self.context.settings.explode_depth = depth as u64,
+        }
+        self.context.forget();
+        Ok(())
+    }
+}
