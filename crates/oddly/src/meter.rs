@@ -128,6 +128,14 @@ impl Meter {
         }
     }
 
+    /// The same for one of several shares of a step of this much work, which counts as the whole for progress.
+    pub fn for_share(&self, share: u64, shares: u64, work: f64) -> Self {
+        let (fork, done) = (self.fork(), (work * share as f64 / shares as f64) as u64);
+        fork.step.set((self.work(), work));
+        fork.work.set(self.work() + done);
+        fork
+    }
+
     pub fn work(&self) -> u64 {
         self.work.get()
     }

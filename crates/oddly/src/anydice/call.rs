@@ -2,14 +2,14 @@
 
 use super::builtins::Builtin;
 use super::code::{Function, Register, Site, Type};
-use super::context::{Operation, Warning};
+use super::context::Warning;
 use super::expansion::Expansion;
 use super::faults;
 use super::machine::{Machine, STEP_WORK};
+use super::memory::Pending;
 use super::value::Value;
 use crate::error::{Error, Result};
 use crate::limits::MAX_CALL_DEPTH;
-use crate::sum::Sum;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Callee {
@@ -24,21 +24,23 @@ pub(super) struct Frame {
     pub back: usize,
     pub to: Register,
     pub expansion: Option<Box<Expansion>>,
+    pub pending: Pending,
 }
 
 impl<'a> Machine<'a> {
     pub fn call(&mut self, to: Register, site: &Site) -> Result<()> {
         let mut arguments = std::mem::take(&mut self.arguments);
         for register in &site.arguments {
-            arguments.push(self.read(*register)?);
+            arguments.push(self.glance(*register)?);
         }
+        self.deepest = self.deepest.max(self.frames.len() + 1);
         let result = match self.callees[site.signature] {
             Callee::Unknown => return Err(faults::unknown_function(site.signature, self)),
             _ if self.frames.len() >= self.context.settings.function_depth => {
                 self.context.warn(Warning::DepthLimit);
                 Some(self.context.empty.clone())
             }
-            Callee::Builtin(builtin) => Some(self.context.builtin(builtin, &arguments)?),
+            Callee::Builtin(builtin) => Some(self.builtin(builtin, &mut arguments)?),
             Callee::Function(function) => self.enter(function, to, &mut arguments)?,
         };
         if let Some(result) = result {
@@ -54,26 +56,29 @@ impl<'a> Machine<'a> {
         let (function, meter, mut expands) = (&self.program.functions[index], self.context.meter, false);
         self.step(30 + STEP_WORK * function.length)?;
         for (parameter, argument) in function.parameters.iter().zip(arguments.iter_mut()) {
+            if matches!((parameter.kind, &*argument), (Type::Number | Type::Die, Value::Roll(_))) {
+                *argument = self.revealed(std::mem::take(argument))?;
+            }
             match (parameter.kind, &*argument) {
                 (Type::Number | Type::Sequence, Value::Die(die)) if die.sum.is_none() => {
                     return Ok(Some(self.context.phantom.clone()));
                 }
                 (Type::Number | Type::Sequence, Value::Die(_)) => expands = true,
                 (Type::Number, Value::Sequence(sequence)) => {
-                    (*argument, expands) = (Value::of_sum(Sum::constant(sequence.sum(meter)?)), true)
+                    (*argument, expands) = (self.context.certain(sequence.sum(meter)?)?, true)
                 }
                 (Type::Sequence, Value::Number(number)) => {
                     *argument = Value::sequence(std::iter::once(*number), meter)?
                 }
-                (Type::Die, Value::Number(_) | Value::Sequence(_)) => {
-                    let face = [argument.clone().summed(meter)?];
-                    *argument =
-                        self.context.remembered(Operation::ToDie, &face, |_| Value::of_table(face[0].table(meter)?))?;
-                }
+                (Type::Die, Value::Number(number)) => *argument = self.context.certain(*number)?,
+                (Type::Die, Value::Sequence(sequence)) => *argument = self.context.certain(sequence.sum(meter)?)?,
                 _ => {}
             }
         }
-        self.push_frame(index, to)?;
+        match self.recall(index, arguments) {
+            Ok(result) => return Ok(Some(result)),
+            Err(pending) => self.push_frame(index, to, pending)?,
+        }
         if expands {
             self.expand(function, std::mem::take(arguments))?;
         } else {
@@ -92,7 +97,7 @@ impl<'a> Machine<'a> {
         function.variables.iter().chain(temporaries).map(|register| *register as usize)
     }
 
-    pub fn push_frame(&mut self, function: usize, to: Register) -> Result<()> {
+    pub fn push_frame(&mut self, function: usize, to: Register, pending: Pending) -> Result<()> {
         if self.frames.len() >= MAX_CALL_DEPTH {
             let error = Error::limit("call-limit", format!("more than {MAX_CALL_DEPTH} calls are under way at once"));
             return Err(error.with_hint("make the recursion end, or lower the maximum function depth"));
@@ -106,7 +111,7 @@ impl<'a> Machine<'a> {
             self.context.meter.grow(&mut self.stack, 2.0 * bytes as f64)?;
         }
         self.active[function] += 1;
-        self.frames.push(Frame { function, back: self.next, to, expansion: None });
+        self.frames.push(Frame { function, back: self.next, to, expansion: None, pending });
         Ok(())
     }
 
@@ -121,14 +126,19 @@ impl<'a> Machine<'a> {
 
     /// Ends one run of a function's body.
     pub fn give(&mut self, value: Value) -> Result<()> {
-        let result = match self.frames.last_mut().and_then(|frame| frame.expansion.take()) {
-            Some(expansion) => self.next_run(expansion, value)?,
-            None => Some(value),
+        let result = if self.is_exploring() {
+            self.next_answer(value)?
+        } else if self.frames.last().is_some_and(|frame| frame.expansion.is_some()) {
+            self.next_run(value)?
+        } else {
+            Some(value)
         };
         if let Some(result) = result
             && let Some(frame) = self.pop_frame()
         {
-            (self.registers[frame.to as usize], self.next) = (result, frame.back);
+            let (to, back) = (frame.to as usize, frame.back);
+            self.remember(frame, Some(&result));
+            (self.registers[to], self.next) = (result, back);
         }
         Ok(())
     }

@@ -200,6 +200,8 @@ pub(super) struct Function {
     pub parameters: Vec<Parameter>,
     pub start: usize,
     pub length: usize,
+    /// It loops or calls a function that the program defines, so a run may take long.
+    pub is_open_ended: bool,
     /// The variables that it binds or assigns.
     pub variables: Vec<Register>,
     pub temporaries: Vec<Register>,

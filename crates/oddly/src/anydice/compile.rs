@@ -242,6 +242,7 @@ impl Compiler {
         let (signature, arguments) =
             (self.signature(signature), arguments.into_iter().map(|argument| self.spend(argument)).collect());
         self.body.calls.extend(self.assigned.clone().map(|assigned| (signature, assigned)));
+        self.body.function.is_open_ended |= self.program.signatures[signature].builtin.is_none();
         self.program.sites.push(Site { signature, arguments });
         let site = self.program.sites.len() as u32 - 1;
         self.compute(span, |to| Instruction::Call { to, site })
@@ -282,6 +283,7 @@ impl Compiler {
         });
         let start = range.unwrap_or_else(|| Instruction::Over { state, sequence: self.spend(over) });
         self.emit(start, over.span);
+        self.body.function.is_open_ended = true;
         let (jump, before, variable) =
             (self.emit(Instruction::Jump { target: 0 }, over.span), self.assigned.clone(), self.variable(name));
         self.body.assigns.insert(variable);

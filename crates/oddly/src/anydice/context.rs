@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::builtins::Builtin;
 use super::code::{Binary, Unary};
+use super::memory::Remembered;
 use super::value::Value;
 use crate::error::{Note, Result, Span};
 use crate::meter::{Held, Meter};
@@ -53,6 +54,8 @@ pub(super) struct Context<'a> {
     pub phantom: Value,
     /// The same operation on the same dice gives the very same die, which later steps can then recognise.
     results: FxHashMap<(Operation, [Value; 4]), Value>,
+    /// Calls, by function.
+    pub calls: FxHashMap<usize, Remembered>,
     /// How many results have had to be computed.
     pub computed: usize,
     /// The bytes of entries, and the memory in use when they were last let go.
@@ -71,6 +74,7 @@ impl<'a> Context<'a> {
             empty: Value::die(None, None, false),
             phantom: Value::die(None, None, true),
             results: FxHashMap::default(),
+            calls: FxHashMap::default(),
             computed: 0,
             entries: Default::default(),
             baseline: meter.used_memory(),
@@ -167,7 +171,7 @@ impl<'a> Context<'a> {
     }
 
     pub fn forget(&mut self) {
-        (self.results, self.entries) = Default::default();
+        (self.results, self.calls, self.entries) = Default::default();
         self.baseline = self.meter.used_memory();
     }
 }

@@ -26,6 +26,11 @@ pub(super) struct Expansion {
     /// The leftmost turns fastest.
     pub wheels: Vec<Wheel>,
     pub runs_left: u64,
+    /// The runs that later shares of the same listing do.
+    pub runs_after: u64,
+    /// The runs left when the trial ends, and the work and the count of new dice when it began.
+    trial_end: Option<u64>,
+    pub start: (u64, usize),
     pub results: Results,
     /// Whether binding just the wheels that turned would leave some parameter wrong.
     pub rebind_all: bool,
@@ -54,13 +59,28 @@ impl Machine<'_> {
             |(i, a): (usize, &Parameter)| function.parameters[..i].iter().any(|b| a.register == b.register);
         let rebind_all = function.parameters.iter().any(|parameter| parameter.assigned)
             || function.parameters.iter().enumerate().any(shares_name);
-        let results = self.no_results(&wheels);
-        let mut expansion =
-            Box::new(Expansion { values, wheels, runs_left: 0, results, rebind_all, steps: self.steps });
+        let mut expansion = self.expansion(values, wheels, rebind_all);
         meter.charge(500)?;
-        self.list(function, &mut expansion)?;
+        if !self.explore(function, &mut expansion) {
+            self.list(function, &mut expansion)?;
+        }
         self.resume(function, expansion);
         Ok(())
+    }
+
+    pub fn expansion(&self, values: Vec<Value>, wheels: Vec<Wheel>, rebind_all: bool) -> Box<Expansion> {
+        let (results, steps) = (self.no_results(&wheels), self.steps);
+        Box::new(Expansion {
+            values,
+            wheels,
+            runs_left: 0,
+            runs_after: 0,
+            trial_end: None,
+            start: (0, 0),
+            results,
+            rebind_all,
+            steps,
+        })
     }
 
     pub fn no_results(&self, wheels: &[Wheel]) -> Results {
@@ -81,6 +101,8 @@ impl Machine<'_> {
         }
         self.context.meter.begin(runs * (30 + STEP_WORK * function.length) as f64)?;
         expansion.runs_left = runs as u64 - 1;
+        expansion.trial_end = (runs as u64).checked_sub(self.shortcuts.trial_runs);
+        expansion.start = (self.context.meter.work(), self.context.computed);
         self.bind(function, expansion, expansion.wheels.len(), true)
     }
 
@@ -113,25 +135,36 @@ impl Machine<'_> {
             }
         }
         if expansion.rebind_all || all {
-            for (parameter, value) in function.parameters.iter().zip(&expansion.values).rev() {
-                self.registers[parameter.register as usize] = value.clone();
-            }
+            self.bind_all(function, expansion);
         }
         Ok(())
     }
 
+    pub fn bind_all(&mut self, function: &Function, expansion: &Expansion) {
+        for (parameter, value) in function.parameters.iter().zip(&expansion.values).rev() {
+            self.registers[parameter.register as usize] = value.clone();
+        }
+    }
+
     /// Takes one run's result. It sets up the next run, or after the last gives the call's value.
     #[inline]
-    pub fn next_run(&mut self, mut expansion: Box<Expansion>, result: Value) -> Result<Option<Value>> {
-        let (meter, function) =
-            (self.context.meter, &self.program.functions[self.frames[self.frames.len() - 1].function]);
-        expansion.results.add(result.summed(meter)?, &expansion.wheels[0].ways, meter)?;
+    pub fn next_run(&mut self, result: Value) -> Result<Option<Value>> {
+        let (meter, frame) = (self.context.meter, self.frames.len() - 1);
+        let (function, result) =
+            (&self.program.functions[self.frames[frame].function], self.revealed(result)?.summed(meter)?);
+        let Some(mut expansion) = self.frames[frame].expansion.take() else { return Ok(None) };
+        expansion.results.add(result, &expansion.wheels[0].ways, meter)?;
         meter.charge(30 + STEP_WORK * function.length)?;
-        if expansion.runs_left == 0 {
-            return self.finish(*expansion).map(Some);
-        }
-        if expansion.rebind_all {
+        if expansion.rebind_all && expansion.runs_left + expansion.runs_after > 0 {
             self.check_leaks(function, &expansion)?;
+        }
+        if expansion.runs_left == 0 && self.is_share && frame == 0 {
+            (self.frames[0].expansion, self.next) = (Some(expansion), self.program.code.len() - 1);
+            return Ok(None);
+        } else if expansion.runs_left == 0
+            || (expansion.trial_end == Some(expansion.runs_left) && self.share_out(function, &mut expansion)?)
+        {
+            return self.finish(*expansion).map(Some);
         }
         expansion.runs_left -= 1;
         let turned = expansion.wheels.iter_mut().position(|wheel| wheel.rolls.advance()).map_or(0, |last| last + 1);
@@ -171,7 +204,7 @@ impl Machine<'_> {
     }
 
     pub fn differs(&mut self, a: Value, b: Value) -> Result<bool> {
-        let meter = self.context.meter;
+        let (meter, a, b) = (self.context.meter, self.revealed(a)?, self.revealed(b)?);
         Ok(match (&a, &b) {
             (Value::Die(x), Value::Die(y)) if a != b => x.count() != y.count() || x.one(meter)? != y.one(meter)?,
             _ => a != b,
@@ -185,6 +218,8 @@ impl Machine<'_> {
         if table.is_empty() {
             return Ok(self.context.empty.clone());
         } else if phantom {
+            // The warning is about this place, so the same call elsewhere must run again.
+            self.frames.last_mut().into_iter().for_each(|frame| frame.pending.key = None);
             self.context.warn(Warning::PhantomWeight);
         }
         Value::of_table(table)

@@ -5,7 +5,9 @@ use std::rc::Rc;
 use super::call::{Callee, Frame};
 use super::code::{Binary, Constant, Instruction, Part, Piece, Program, Register, Setting, Unary};
 use super::context::Context;
+use super::explore::Exploring;
 use super::operators::{item, on_numbers};
+use super::shortcuts::Shortcuts;
 use super::value::{Sequence, Value, check_length};
 use super::{faults, legacy};
 use crate::error::{Error, Result};
@@ -35,13 +37,26 @@ pub(super) struct Machine<'a> {
     /// Turns of loops and calls so far, in this run of a function or at the top level.
     pub steps: u64,
     pub stack: Held,
+    pub shortcuts: Shortcuts,
+    pub exploring: Vec<Exploring>,
+    /// An exploration in which one run has turned out to depend on another.
+    pub ordered: Option<usize>,
+    /// The most calls that were active or asked for at once, since the current call began.
+    pub deepest: usize,
+    /// This machine does one share of another's listing.
+    pub is_share: bool,
     pub outputs: Vec<Output>,
     labels: (Held, f64),
     questions: &'a [Question],
 }
 
 impl<'a> Machine<'a> {
-    pub fn new(program: &'a Program, questions: &'a [Question], meter: &'a Meter) -> Result<Self> {
+    pub fn new(
+        program: &'a Program,
+        questions: &'a [Question],
+        shortcuts: Shortcuts,
+        meter: &'a Meter,
+    ) -> Result<Self> {
         let mut registers = vec![Value::Unbound; program.registers];
         for (register, constant) in &program.constants {
             registers[*register as usize] = match constant {
@@ -65,6 +80,11 @@ impl<'a> Machine<'a> {
             active: vec![0; program.functions.len()],
             steps: 0,
             stack: Held::default(),
+            shortcuts,
+            exploring: Vec::new(),
+            ordered: None,
+            deepest: 0,
+            is_share: false,
             outputs: Vec::new(),
             labels: Default::default(),
             questions,
@@ -73,7 +93,17 @@ impl<'a> Machine<'a> {
 
     /// Runs up to the end of the program.
     pub fn run(&mut self) -> Result<()> {
-        self.execute().map_err(|error| faults::located(error, self))
+        self.run_bare().map_err(|error| faults::located(error, self))
+    }
+
+    /// The same, with an error left as it was raised.
+    pub fn run_bare(&mut self) -> Result<()> {
+        while let Err(error) = self.execute() {
+            if !self.fall_back(&error)? {
+                return Err(error);
+            }
+        }
+        Ok(())
     }
 
     #[inline(always)]
@@ -130,6 +160,7 @@ impl<'a> Machine<'a> {
                 },
                 Instruction::Unary { operator, to, a } => match (operator, self.get(a)) {
                     (Unary::Length, Value::Sequence(sequence)) => Some((to, sequence.items.len() as i64)),
+                    (Unary::Length, Value::Roll(roll)) => Some((to, self.dice(*roll) as i64)),
                     (Unary::Not, Number(number)) => Some((to, i64::from(*number == 0))),
                     _ => None,
                 },
@@ -184,16 +215,40 @@ impl<'a> Machine<'a> {
         if let (Value::Number(a), Value::Number(b)) = (self.get(a), self.get(b)) { Some((*a, *b)) } else { None }
     }
 
+    /// A register's value, which may be a partly known roll.
     #[inline]
-    pub fn read(&mut self, register: Register) -> Result<Value> {
+    pub fn glance(&mut self, register: Register) -> Result<Value> {
         match self.get(register) {
             Value::Unbound => Err(faults::unbound(register, self)),
+            Value::Unrolled(_) => self.reveal(register),
+            Value::Carried(exploring) => {
+                self.ordered = Some(*exploring as usize);
+                Err(Error::input("ordered", "a run reads what an earlier one wrote"))
+            }
             value => Ok(value.clone()),
         }
     }
 
-    fn binary(&mut self, operator: Binary, a: Register, b: Register) -> Result<Value> {
-        let (a, b) = (self.read(a)?, self.read(b)?);
+    /// A register's whole value.
+    #[inline]
+    pub fn read(&mut self, register: Register) -> Result<Value> {
+        if matches!(self.get(register), Value::Roll(_)) { self.reveal(register) } else { self.glance(register) }
+    }
+
+    fn reveal(&mut self, register: Register) -> Result<Value> {
+        let value = self.revealed(self.get(register).clone())?;
+        self.registers[register as usize] = value.clone();
+        Ok(value)
+    }
+
+    fn binary(&mut self, operator: Binary, left: Register, right: Register) -> Result<Value> {
+        let (mut a, mut b) = (self.glance(left)?, self.glance(right)?);
+        if matches!(a, Value::Roll(_)) || matches!(b, Value::Roll(_)) {
+            if let Some(answer) = self.question(operator, &a, &b)? {
+                return Ok(Value::Number(answer));
+            }
+            (a, b) = (self.read(left)?, self.read(right)?);
+        }
         self.context.binary(operator, a, b)
     }
 
@@ -201,7 +256,7 @@ impl<'a> Machine<'a> {
     #[inline(never)]
     fn general(&mut self, instruction: &Instruction) -> Result<()> {
         let (to, value) = match *instruction {
-            Instruction::Copy { to, from } => (to, self.read(from)?),
+            Instruction::Copy { to, from } => (to, self.glance(from)?),
             Instruction::Add { to, a, b } => (to, self.binary(Binary::Add, a, b)?),
             Instruction::Subtract { to, a, b } => (to, self.binary(Binary::Subtract, a, b)?),
             Instruction::Compare { relation, to, a, b } => (to, self.binary(Binary::Compare(relation), a, b)?),
@@ -213,7 +268,7 @@ impl<'a> Machine<'a> {
                 (to, self.label(label).and_then(|text| legacy::evaluate(&text, &mut self.context))?)
             }
             Instruction::Call { to, site } => return self.call(to, &self.program.sites[site as usize]),
-            Instruction::Return { from } => return self.read(from).and_then(|value| self.give(value)),
+            Instruction::Return { from } => return self.glance(from).and_then(|value| self.give(value)),
             Instruction::ReturnNothing => return self.give(self.context.empty.clone()),
             Instruction::Unless { condition, target } => {
                 return self.read(condition).and_then(|truth| self.branch(truth, target));

@@ -7,14 +7,20 @@ mod compile;
 mod context;
 mod decode;
 mod expansion;
+mod explore;
 mod faults;
 mod hints;
 mod legacy;
 mod lex;
 mod machine;
+mod memory;
 mod operators;
 mod parse;
 mod results;
+mod share;
+mod shortcuts;
+#[cfg(test)]
+mod tests;
 mod value;
 
 use std::sync::Arc;
@@ -25,6 +31,7 @@ use crate::meter::Meter;
 use crate::options::Options;
 use crate::report::Report;
 use machine::Machine;
+use shortcuts::Shortcuts;
 
 /// Runs an AnyDice program, given as text or as the bytes of a file in any usual encoding.
 ///
@@ -39,16 +46,16 @@ pub fn run(program: impl AsRef<[u8]>, options: &Options) -> Result<Report> {
     limits::check_source(program.as_ref().len() / 2)?;
     let text: Arc<str> = decode::decode(program.as_ref())?.into();
     limits::check_source(text.len())?;
-    let mut report = execute(&text, options).map_err(|error| error.in_text(&text, None))?;
+    let mut report = execute(&text, options, Shortcuts::TUNED).map_err(|error| error.in_text(&text, None))?;
     report.notes = report.notes.into_iter().map(|note| note.in_text(&text, None)).collect();
     Ok(report)
 }
 
-fn execute(text: &str, options: &Options) -> Result<Report> {
+fn execute(text: &str, options: &Options, shortcuts: Shortcuts) -> Result<Report> {
     let meter = Meter::new(options);
     let _held = meter.reserve(100.0 * text.len() as f64)?;
     let (program, mut notes) = parse::compile(text, &meter)?;
-    let mut machine = Machine::new(&program, &options.questions, &meter)?;
+    let mut machine = Machine::new(&program, &options.questions, shortcuts, &meter)?;
     machine.run()?;
     notes.extend(machine.context.notes());
     if machine.outputs.is_empty() {

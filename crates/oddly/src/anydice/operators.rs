@@ -172,6 +172,11 @@ impl Context<'_> {
         }
     }
 
+    /// The die with one face.
+    pub fn certain(&mut self, face: i64) -> Result<Value> {
+        self.remembered(Operation::ToDie, &[Value::Number(face)], |_| Value::of_table(Distribution::certain(face)))
+    }
+
     /// The die that the right side of `d` stands for.
     pub fn die_of(&self, sides: &Value) -> Result<Value> {
         match sides {

@@ -18,6 +18,19 @@ pub(super) enum Value {
     Number(i64),
     Sequence(Rc<Sequence>),
     Die(Rc<Die>),
+    /// A sorted roll of which only the answers so far are known.
+    Roll(Hidden),
+    /// A number that is rolled when it is first read.
+    Unrolled(Hidden),
+    /// What an earlier run of this exploration might have left in a variable. Reading it makes the order matter.
+    Carried(u32),
+}
+
+/// One pool of one of the explorations under way.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Hidden {
+    pub exploring: u32,
+    pub pool: u32,
 }
 
 #[derive(Default)]
@@ -145,6 +158,15 @@ impl Value {
             Value::of_table(one)
         } else {
             Ok(Value::die(Some(Sum::of(&one, dice)?), Some((dice, one)), false))
+        }
+    }
+
+    /// Whether it is wholly known, and quick to compare.
+    pub fn can_be_a_key(&self) -> bool {
+        match self {
+            Value::Sequence(sequence) => sequence.items.len() <= 1000,
+            Value::Roll(_) | Value::Unrolled(_) | Value::Carried(_) => false,
+            _ => true,
         }
     }
 

@@ -76,6 +76,15 @@ impl Mixer {
         self.push(Part { table: table.clone(), shift: 0, ways, over }, meter)
     }
 
+    /// Adds all that another mixer holds.
+    pub fn absorb(&mut self, other: Mixer, meter: &Meter) -> Result<()> {
+        self.trimmed |= other.trimmed;
+        self.words.iter_mut().zip(other.words).for_each(|(sum, more)| *sum += more);
+        other.counts.rows().try_for_each(|(outcome, count)| self.counts.add(outcome, count, meter))?;
+        other.floats.rows().try_for_each(|(outcome, weight)| self.floats.add(outcome, weight, meter))?;
+        other.parts.into_iter().try_for_each(|part| self.push(part, meter))
+    }
+
     fn push(&mut self, part: Part, meter: &Meter) -> Result<()> {
         if part.table.is_empty() {
             return Ok(());

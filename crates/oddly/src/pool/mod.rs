@@ -1,18 +1,23 @@
 //! Pools: dice that are rerolled, exploded, kept, dropped and counted, without their rolls ever being listed.
 
+mod explorer;
 mod handfuls;
 mod joint;
 mod keep_fair;
+mod knowledge;
 mod ranks;
 mod rolls;
 mod score;
 mod step;
 mod strip;
 mod sweep;
+mod weigh;
 
 use std::sync::Arc;
 
+pub(crate) use explorer::Explorer;
 pub(crate) use joint::{Ask, Joint};
+pub(crate) use knowledge::Query;
 pub use ranks::Keep;
 pub(crate) use ranks::Ranks;
 pub(crate) use rolls::{Faces, Rolls};
