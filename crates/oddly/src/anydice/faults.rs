@@ -17,6 +17,9 @@ pub(super) fn located(error: Error, machine: &mut Machine) -> Error {
     let (program, error) =
         (machine.program, if error.code() == "overflow" && error.span().is_none() { hints::overflow() } else { error });
     let mut error = error.at(program.spans[machine.next.max(1) - 1]);
+    if let Some(hint) = unrolled_parameters(&error, machine) {
+        error = error.with_hint(hint);
+    }
     while let Some(frame) = machine.frames.last().filter(|_| error.calls().count() < SHOWN_CALLS) {
         let function = &program.functions[frame.function];
         let mut values =
@@ -27,6 +30,22 @@ pub(super) fn located(error: Error, machine: &mut Machine) -> Error {
         machine.pop_frame();
     }
     error
+}
+
+/// The commonest mistake of all: a parameter that lacks its `:n`, and so holds the whole die.
+fn unrolled_parameters(error: &Error, machine: &Machine) -> Option<String> {
+    if !["not-a-condition", "not-a-number"].contains(&error.code()) || !error.hint()?.contains(":n") {
+        return None;
+    }
+    let parameters = &machine.program.functions[machine.frames.last()?.function].parameters;
+    let dice = parameters.iter().filter(|parameter| {
+        let value = &machine.registers[parameter.register as usize];
+        matches!(value, Value::Die(_)) && !value.is_empty_die()
+    });
+    let typed: Vec<_> = dice.map(|parameter| format!("{}:n", machine.program.names[&parameter.register])).collect();
+    (!typed.is_empty()).then(|| {
+        format!("a die is rolled only when it is passed to an :n parameter; to test the roll of a parameter, declare it as {}", typed.join(" or "))
+    })
 }
 
 /// A value in a few letters, without any work.
@@ -77,6 +96,9 @@ pub(super) fn unbound(register: Register, machine: &Machine) -> Error {
         _ if local && machine.frames.is_empty() => error.with_hint(format!(
             "a function's variables end with its call; assign {name} here, or use the function's result"
         )),
+        _ if !machine.frames.is_empty() => error.with_hint(format!(
+            "assign it before the call, as in {name}: 3, or make it a parameter of the function, {name}:n"
+        )),
         _ => error.with_hint(format!("assign it before this point, as in {name}: 3d6")),
     }
 }
@@ -91,25 +113,29 @@ pub(super) fn unknown_function(signature: usize, machine: &Machine) -> Error {
         .map(|known| known.0.text.as_str());
     let known: Vec<&str> = defined.chain(BUILTINS.map(|builtin| builtin.0)).collect();
     let words = |text: &str| text.split(' ').filter(|word| *word != "?").collect::<Vec<_>>().join(" ");
+    let parts = |text: &str| text.split(' ').map(String::from).collect::<Vec<_>>();
     let first_word = |text: &str| words(text).split(' ').next().map(String::from);
     let same_words = known.iter().find(|known| words(known) == words(text));
-    let same_start = known
-        .iter()
-        .filter(|known| first_word(known) == first_word(text) && text.len() < 200)
-        .min_by_key(|known| strsim::osa_distance(known, text));
+    let same_start =
+        known.iter().filter(|known| first_word(known) == first_word(text) && text.len() < 200).min_by_key(|known| {
+            (strsim::generic_levenshtein(&parts(known), &parts(text)), strsim::osa_distance(known, text))
+        });
     let hint = match same_words.or(same_start).copied().or_else(|| nearest(text, known.iter().copied())) {
         _ if machine.program.functions.iter().any(|function| function.signature == signature) => {
             "define it above the place where it is called".into()
         }
+        _ if text.contains("? dd ?") => "write a single d, as in 2d6".into(),
         Some(near) if words(near) == words(text) && near.len() > text.len() => {
-            format!("there is [{near}]; arguments that run together, as in [f N d6] or [f 5 -1], need round brackets")
+            format!(
+                "there is [{near}], with more arguments; arguments that run together, as in [f N d6] or [f 5 -1], need round brackets"
+            )
         }
         Some(near) if words(near) == words(text) && near.len() < text.len() => {
             format!(
-                "there is [{near}]; an operator may be missing, or a capital such as the D of 2D6 be read as a variable"
+                "there is [{near}], with fewer arguments; look for a missing operator or word, or a capital D as in 2D6"
             )
         }
-        Some(near) => format!("the nearest is [{near}]"),
+        Some(near) => format!("the nearest is [{near}]; a call repeats a definition's words, with a value for each ?"),
         None if words(text).is_empty() => {
             "square brackets call a function; to group, use round ones, and for a list, braces".into()
         }

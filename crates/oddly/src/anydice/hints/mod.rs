@@ -1,7 +1,14 @@
 //! What is said about a program that does not parse: the mistakes that authors really make, each with its cure.
 
-use super::lex::{KEYWORDS, Kind, Slip, Slips, Token};
-use crate::error::{Error, Note, Span};
+mod earlier;
+mod slips;
+mod spelling;
+
+use super::lex::{KEYWORDS, Kind, Token};
+use crate::error::{Error, Span};
+pub(super) use slips::slip_notes;
+
+const PROSE: &str = "if this is a remark, put it between backslashes, \\ like this \\";
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Expected {
@@ -51,26 +58,6 @@ pub(super) fn bad_setting(name: &str) -> Error {
         ),
     };
     Error::input("bad-setting", message).with_hint(hint)
-}
-
-pub(super) fn slip_notes(mut slips: Slips, source: &str) -> Vec<Note> {
-    slips.sort_by_key(|slip| (slip.0 as u8, slip.1));
-    let note = |same: &[(Slip, Span, String)]| {
-        let (slip, span, right) = &same[0];
-        let typed = &source[span.start..span.end];
-        let (code, message) = match slip {
-            Slip::KeywordCase => ("keyword-case", format!("`{typed}` was read as `{right}`: keywords are lower case")),
-            Slip::CapitalD => ("capital-d", "`D` was read as `d`: the dice operator is lower case".into()),
-            Slip::CurlyQuotes => ("curly-quotes", "curly quotes were read as straight ones".into()),
-            Slip::Semicolon => ("semicolon", "`;` was skipped: statements need no separator".into()),
-            Slip::DoubledSign => ("doubled-sign", format!("`{typed}` was read as `{right}`")),
-            Slip::TypesetSign => ("typeset-sign", format!("`{typed}` was read as `{right}`")),
-            Slip::NoOutput => ("no-output", "the expression was read with `output` before it".into()),
-        };
-        let more = if same.len() > 1 { format!(" ({} places)", same.len()) } else { String::new() };
-        Note::new(code, message + &more).at(*span).with_rewrite(right)
-    };
-    slips.chunk_by(|a, b| a.0 == b.0).map(note).collect()
 }
 
 /// The known word that a word is most likely a slip of the finger for.
@@ -129,92 +116,16 @@ impl<'a> Place<'a> {
         Span::new(span.start - before, span.end + self.source[span.end..].bytes().take_while(part).count())
     }
 
-    fn stray(&self, letter: char) -> Option<Advice> {
-        let span = self.token(0).span;
-        match letter {
-            '"' => say("this string is never closed; end it with another \""),
-            '\\' => say("this comment is never closed; a comment has a backslash at each end, \\ like this \\"),
-            ';' => fix("statements need no separator; remove it", span, ""),
-            '“' | '”' | '„' | '\'' | '‘' | '’' | '«' | '»' | '`' => {
-                fix("write names in straight double quotes: \"like this\"", span, "\"")
-            }
-            '%' if self.token(-1).kind == Kind::Word("d") => fix("write d100", span, "100"),
-            '%' => say("there is no % sign: for a remainder write A - A / B * B, and for a percentage A * 15 / 100"),
-            '×' | '·' => fix("write * to multiply", span, "*"),
-            '÷' => fix("write / to divide", span, "/"),
-            '−' | '–' | '—' => fix("write a plain - to subtract", span, "-"),
-            '≥' | '≤' | '≠' => say("write >=, <= or !="),
-            '.' | '…' if letter == '…' || self.token(-1).kind == Kind::Sign("..") => {
-                say("a range has two dots, as in {1..6}")
-            }
-            '.' if matches!(self.token(1).kind, Kind::Number(_)) => {
-                say("numbers are whole: for 1.5 * X write X * 3 / 2, which rounds toward 0")
-            }
-            '.' => say("remove the dot, or write a range with two, as in {1..6}"),
-            _ if letter.is_alphabetic() => say("outside strings and comments, only the letters a to z can be used"),
-            _ => say("remove it, or put it in a comment, \\ like this \\"),
-        }
-    }
-
-    /// Slips of spelling, which read the same wherever they stand.
-    fn spelling(&self, expected: Expected) -> Option<Advice> {
-        let (before, token, cluster) = (self.token(-1), self.token(0), self.cluster());
-        let (word, both) = (self.typed(cluster), before.span.to(token.span));
-        let lower = word.to_ascii_lowercase();
-        let assigned = self.source[cluster.end..].trim_start().starts_with(':');
-        let capital_d = word.split_once('D').is_some_and(|(count, sides)| {
-            count.bytes().all(|digit| digit.is_ascii_digit()) && sides.starts_with(|digit: char| digit.is_ascii_digit())
-        });
-        match (before.kind, token.kind) {
-            (_, Kind::Stray(letter)) => self.stray(letter),
-            (Kind::Sign(first @ ("=" | "&" | "|")), Kind::Sign(second)) if first == second && self.touches() => {
-                fix(format!("write a single {first}"), both, first)
-            }
-            (Kind::Sign("="), Kind::Sign(sign @ (">" | "<"))) => {
-                fix(format!("write {sign}="), both, format!("{sign}="))
-            }
-            (Kind::Sign(sign @ (">" | "<" | "!")), Kind::Sign("=")) => {
-                fix(format!("write {sign}= with no space"), both, format!("{sign}="))
-            }
-            (Kind::Sign("<"), Kind::Sign(">")) => fix("write != for \"is not\"", both, "!="),
-            (Kind::Sign("*"), Kind::Sign("*")) => fix("write ^ for a power", both, "^"),
-            (Kind::Sign("/"), Kind::Sign("/" | "*")) => {
-                point("a comment has a backslash at each end, \\ like this \\", both)
-            }
-            (_, Kind::Sign("/" | "#")) if self.starts_line() => {
-                say("a comment has a backslash at each end, \\ like this \\")
-            }
-            _ if lower != word && KEYWORDS.contains(&lower.as_str()) && expected != Expected::Name => {
-                fix(format!("keywords are lower case: write {lower}"), cluster, lower)
-            }
-            _ if capital_d && !assigned => {
-                fix(format!("the dice operator is lower case: write {lower}"), cluster, lower)
-            }
-            _ if word.starts_with(|first: char| first.is_ascii_uppercase())
-                && word.contains(|digit: char| digit.is_ascii_digit())
-                && (assigned || !word.contains('d'))
-                && expected != Expected::Name =>
-            {
-                point(
-                    "a variable's name has capitals and underscores only, and no digits: write DIE_A, say, for DIE1",
-                    cluster,
-                )
-            }
-            _ if assigned
-                && lower != "result"
-                && !KEYWORDS.contains(&word)
-                && word != word.to_ascii_uppercase()
-                && expected == Expected::Statement
-                && nearest(&lower, KEYWORDS).is_none() =>
-            {
-                fix(
-                    format!("variables are written in capitals: {}", word.to_ascii_uppercase()),
-                    cluster,
-                    word.to_ascii_uppercase(),
-                )
-            }
-            _ => None,
-        }
+    /// Several plain words in a row, which no expression has outside a call.
+    fn is_prose(&self) -> bool {
+        let line = self.source[self.cluster().start..].lines().next().unwrap_or_default();
+        let plain = |word: &&str| {
+            word.len() > 1
+                && !KEYWORDS.contains(word)
+                && word.chars().all(|letter| letter.is_alphabetic() || letter == '\'')
+                && word.contains(char::is_lowercase)
+        };
+        line.split_whitespace().take(2).filter(plain).count() == 2
     }
 
     /// Dice notation from other rollers, and words where an operator belongs.
@@ -271,6 +182,9 @@ impl<'a> Place<'a> {
             Kind::Text(_) if after_output && !named => fix("put `named` before the name", token.span, format!("named {}", self.typed(token.span))),
             Kind::Word(_) if after_output && matches!(next, Kind::Text(_)) => fix("write `named` before the name", token.span, "named"),
             _ if after_output && named => say("the name ends an output; put the whole expression before `named`"),
+            _ if self.is_prose() => say(format!("{PROSE}; a call stands in square brackets")),
+            Kind::Sign("{") if matches!(next, Kind::Word(word) if word != "d") || self.token(2).kind == Kind::Sign(":") => say("a block in braces belongs to an if, else, loop or function; add that, or remove the braces"),
+            Kind::Sign(sign) if !["(", "[", "{", ","].contains(&sign) && self.starts_line() => say(format!("remove it; {PROSE}")),
             Kind::Sign(",") => say("give each result an output of its own; a list of numbers stands in braces, as in {1, 2}"),
             _ => self.after_value().or_else(|| match nearest(&word.to_ascii_lowercase(), ["output", "named", "function", "result", "loop"]) {
                 Some(keyword) => fix(format!("did you mean `{keyword}`?"), self.cluster(), keyword),
@@ -294,10 +208,30 @@ impl<'a> Place<'a> {
             (_, Kind::Word("if")) => {
                 say("`if` is a statement, not a value; use it inside a function that gives a result")
             }
-            (_, Kind::Word(word)) if !KEYWORDS.contains(&word) => say(format!(
-                "a call stands in square brackets, as in [highest 1 of 2d20], and a variable is written in capitals, as in {}",
-                word.to_ascii_uppercase()
-            )),
+            (Kind::Sign("{"), Kind::Word("result" | "output"))
+                if matches!(self.token(-2).kind, Kind::Word("if" | "over")) =>
+            {
+                point(
+                    "something is missing before the body, as in if X > 3 { ... } or loop N over {1..6} { ... }",
+                    before.span,
+                )
+            }
+            (_, Kind::Word(word)) if !KEYWORDS.contains(&word) => match self.token(1) {
+                next if matches!(next.kind, Kind::Number(_) | Kind::Variable(_) | Kind::Word(_))
+                    && !matches!(next.kind, Kind::Word(word) if KEYWORDS.contains(&word))
+                    && self.line(next.span) == self.line(token.span) =>
+                {
+                    say(format!("each call stands in square brackets of its own: [{word} ...]"))
+                }
+                _ => {
+                    let name = word.to_ascii_uppercase();
+                    fix(
+                        format!("a variable is written in capitals, {name}, and a call in brackets, [{word}]"),
+                        token.span,
+                        name,
+                    )
+                }
+            },
             (_, Kind::Text(_)) => {
                 say("text is not a value; it can only follow `named`, as in output 2d6 named \"sword\"")
             }
@@ -354,6 +288,10 @@ pub(super) fn syntax_error(place: &Place, expected: Expected) -> Error {
             ("a comma", say("part the elements with commas, as in {1, 2, 3}"))
         }
         Expected::Comma(opener) => ("a comma or `}`", place.closer("}", opener)),
+        Expected::Block if matches!(token.kind, Kind::Sign("}") | Kind::End) => (
+            "`{`",
+            point("the body is missing after this; add one in braces, as in { result: 1 }", place.token(-1).span),
+        ),
         Expected::Block => (
             "`{`",
             place
@@ -384,6 +322,10 @@ pub(super) fn syntax_error(place: &Place, expected: Expected) -> Error {
             ("a setting in quotes", say("write set \"explode depth\" to 5; to assign a variable, write X: 5"))
         }
         Expected::To => ("`to`", say("write set \"explode depth\" to 5")),
+        Expected::Signature if token.kind == Kind::Sign(":") => (
+            "a word, a parameter or `{`",
+            say("a parameter is in capitals, and its type after it in lower case, as in ROLL:s"),
+        ),
         Expected::Signature => (
             "a word, a parameter or `{`",
             say(
@@ -394,14 +336,16 @@ pub(super) fn syntax_error(place: &Place, expected: Expected) -> Error {
             ("a type", say("a parameter's type is n for a number, s for a sequence or d for a die, as in ROLL:s"))
         }
     };
-    let Advice(hint, better) = place.spelling(expected).or(usual).unwrap_or(Advice(String::new(), None));
+    let Advice(hint, better) =
+        place.earlier(expected).or_else(|| place.spelling(expected)).or(usual).unwrap_or(Advice(String::new(), None));
     let found = place.typed(place.cluster());
     let message = match token.kind {
         Kind::End => format!("the program ends where {what} should be"),
         Kind::Text(_) => format!("a string stands where {what} should be"),
         Kind::Stray('"' | '\\') => format!("this `{found}` has no partner"),
+        Kind::Stray('`') => "a backtick has no meaning in AnyDice".into(),
         Kind::Stray(_) => format!("`{found}` has no meaning in AnyDice"),
-        _ if expected == Expected::Statement && !place.starts_line() => {
+        _ if expected == Expected::Statement && !place.starts_line() && place.token(-1).kind != Kind::Sign("{") => {
             format!("`{}` cannot follow what is before it", place.typed(token.span))
         }
         _ if expected == Expected::Statement => format!("a statement cannot start with `{found}`"),
