@@ -71,3 +71,9 @@ fn long_labels_leave_room_for_the_figures() {
     let shown = oddly(&format!("{long} d8 --summary")).out;
     assert!(shown.starts_with(&format!("(1) {long}\n(2) d8\n")) && shown.matches("output").count() == 1, "{shown}");
 }
+
+#[test]
+fn a_rolled_line_starts_with_the_whole_roll() {
+    let shown = oddly("roll 2d6+3 --seed 1").out;
+    assert!(shown.starts_with("2d6+3"), "{shown}");
+}
