@@ -93,16 +93,14 @@ impl Context<'_> {
             (Builtin::Extreme(highest), [Number(a), Number(b)]) => Number(if highest { *a.max(b) } else { *a.min(b) }),
             (Builtin::Maximum, _) => Number(add_up(first.iter().copied())?),
             (Builtin::Reverse, _) => Value::sequence(first.iter().rev().copied(), self.meter)?,
-            (Builtin::Sort, _) => {
-                Value::sequence(sorted(first.to_vec(), self.settings.highest_first).into_iter(), self.meter)?
-            }
+            (Builtin::Sort, _) => Value::sorted(first, self.settings.highest_first, self.meter)?,
             (Builtin::KeepAmong(highest), [Number(keep), groups @ ..]) => {
                 let Some(groups) = groups.iter().map(items).collect::<Option<Vec<_>>>() else { return Ok(None) };
-                Number(add_up(
-                    sorted(groups.concat(), highest)
-                        .into_iter()
-                        .take(usize::try_from(*keep.max(&0)).unwrap_or(usize::MAX)),
-                )?)
+                let (all, keep) = (
+                    Value::sorted(&groups.concat(), highest, self.meter)?,
+                    usize::try_from(*keep.max(&0)).unwrap_or(usize::MAX),
+                );
+                Number(add_up(items(&all).unwrap_or_default().iter().copied().take(keep))?)
             }
             _ => return Ok(None),
         }))
@@ -207,12 +205,4 @@ impl Context<'_> {
             }
         }
     }
-}
-
-fn sorted(mut items: Vec<i64>, descending: bool) -> Vec<i64> {
-    items.sort_unstable();
-    if descending {
-        items.reverse();
-    }
-    items
 }

@@ -25,6 +25,7 @@ pub(super) struct Frame {
     pub to: Register,
     pub expansion: Option<Box<Expansion>>,
     pub pending: Pending,
+    gives_die: bool,
 }
 
 impl<'a> Machine<'a> {
@@ -54,7 +55,9 @@ impl<'a> Machine<'a> {
     /// Converts the arguments and starts the body; or gives the result, if the body need not run.
     fn enter(&mut self, index: usize, to: Register, arguments: &mut Vec<Value>) -> Result<Option<Value>> {
         let (function, meter, mut expands) = (&self.program.functions[index], self.context.meter, false);
-        self.step(30 + STEP_WORK * function.length)?;
+        // A sequence given for a number is an expansion with one case, which only makes the result a die.
+        let mut gives_die = false;
+        self.step(1, 30 + STEP_WORK * function.length)?;
         for (parameter, argument) in function.parameters.iter().zip(arguments.iter_mut()) {
             if matches!((parameter.kind, &*argument), (Type::Number | Type::Die, Value::Roll(_))) {
                 *argument = self.revealed(std::mem::take(argument))?;
@@ -65,7 +68,7 @@ impl<'a> Machine<'a> {
                 }
                 (Type::Number | Type::Sequence, Value::Die(_)) => expands = true,
                 (Type::Number, Value::Sequence(sequence)) => {
-                    (*argument, expands) = (self.context.certain(sequence.sum(meter)?)?, true)
+                    (*argument, gives_die) = (Value::Number(sequence.sum(meter)?), true)
                 }
                 (Type::Sequence, Value::Number(number)) => {
                     *argument = Value::sequence(std::iter::once(*number), meter)?
@@ -76,8 +79,8 @@ impl<'a> Machine<'a> {
             }
         }
         match self.recall(index, arguments) {
-            Ok(result) => return Ok(Some(result)),
-            Err(pending) => self.push_frame(index, to, pending)?,
+            Ok(result) => return if gives_die { self.as_die(result) } else { Ok(result) }.map(Some),
+            Err(pending) => self.push_frame(index, to, pending, gives_die)?,
         }
         if expands {
             self.expand(function, std::mem::take(arguments))?;
@@ -92,36 +95,44 @@ impl<'a> Machine<'a> {
     }
 
     /// The registers that a call must put back. Temporaries matter only if the function is under way already.
-    fn owned(function: &'a Function, nested: bool) -> impl DoubleEndedIterator<Item = usize> + use<'a> {
-        let temporaries = if nested { &function.temporaries[..] } else { &[] };
-        function.variables.iter().chain(temporaries).map(|register| *register as usize)
+    fn owned(function: &'a Function, nested: bool) -> &'a [Register] {
+        &function.registers[..if nested { function.registers.len() } else { function.variables }]
     }
 
-    pub fn push_frame(&mut self, function: usize, to: Register, pending: Pending) -> Result<()> {
+    pub fn push_frame(&mut self, function: usize, to: Register, pending: Pending, gives_die: bool) -> Result<()> {
         if self.frames.len() >= MAX_CALL_DEPTH {
             let error = Error::limit("call-limit", format!("more than {MAX_CALL_DEPTH} calls are under way at once"));
             return Err(error.with_hint("make the recursion end, or lower the maximum function depth"));
         }
-        for register in Self::owned(&self.program.functions[function], self.active[function] > 0) {
-            self.saved.push(self.registers[register].clone());
-        }
+        let owned = Self::owned(&self.program.functions[function], self.active[function] > 0);
+        self.saved.extend(owned.iter().map(|register| self.registers[*register as usize].clone()));
         if self.frames.len() % 64 == 63 {
             let bytes = self.saved.len() * size_of::<Value>()
                 + self.frames.len() * (size_of::<Frame>() + size_of::<Expansion>());
-            self.context.meter.grow(&mut self.stack, 2.0 * bytes as f64)?;
+            self.context.meter.grow(&mut self.stack, 2.0 * bytes as f64 + 200.0 * self.saved.len() as f64)?;
         }
         self.active[function] += 1;
-        self.frames.push(Frame { function, back: self.next, to, expansion: None, pending });
+        self.frames.push(Frame { function, back: self.next, to, expansion: None, pending, gives_die });
         Ok(())
     }
 
     pub fn pop_frame(&mut self) -> Option<Frame> {
         let frame = self.frames.pop()?;
         self.active[frame.function] -= 1;
-        for register in Self::owned(&self.program.functions[frame.function], self.active[frame.function] > 0).rev() {
-            self.registers[register] = self.saved.pop().unwrap_or_default();
+        for register in
+            Self::owned(&self.program.functions[frame.function], self.active[frame.function] > 0).iter().rev()
+        {
+            self.registers[*register as usize] = self.saved.pop().unwrap_or_default();
         }
         Some(frame)
+    }
+
+    fn as_die(&mut self, result: Value) -> Result<Value> {
+        match self.revealed(result)?.summed(self.context.meter)? {
+            Value::Number(number) => self.context.certain(number),
+            Value::Die(die) if die.pool.is_some() || die.phantom => Ok(Value::die(die.as_term()?, None, false)),
+            die => Ok(die),
+        }
     }
 
     /// Ends one run of a function's body.
@@ -136,9 +147,10 @@ impl<'a> Machine<'a> {
         if let Some(result) = result
             && let Some(frame) = self.pop_frame()
         {
-            let (to, back) = (frame.to as usize, frame.back);
+            let (to, gives_die) = (frame.to as usize, frame.gives_die);
+            self.next = frame.back;
             self.remember(frame, Some(&result));
-            (self.registers[to], self.next) = (result, back);
+            self.registers[to] = if gives_die { self.as_die(result)? } else { result };
         }
         Ok(())
     }

@@ -202,9 +202,9 @@ pub(super) struct Function {
     pub length: usize,
     /// It loops or calls a function that the program defines, so a run may take long.
     pub is_open_ended: bool,
-    /// The variables that it binds or assigns.
-    pub variables: Vec<Register>,
-    pub temporaries: Vec<Register>,
+    /// The variables that it binds or assigns, of which there are so many, and then its temporaries.
+    pub registers: Vec<Register>,
+    pub variables: usize,
     /// The outer variables that it or anything it calls might read; `None` if there are too many to follow.
     pub outer: Option<Vec<Register>>,
     /// Those of them that it also assigns, through which one run could hear from an earlier one.

@@ -63,7 +63,7 @@ impl Compiler {
     /// A temporary that is never used for anything else.
     fn lasting(&mut self) -> Register {
         let register = self.register();
-        self.body.function.temporaries.push(register);
+        self.body.function.registers.push(register);
         register
     }
 
@@ -354,7 +354,8 @@ impl Compiler {
         }
         for (Body { mut function, assigns, .. }, outer) in self.finished.into_iter().zip(outer) {
             let bound: FxHashSet<_> = function.parameters.iter().map(|parameter| parameter.register).collect();
-            function.variables = assigns.union(&bound).copied().collect();
+            function.variables = assigns.union(&bound).count();
+            function.registers.splice(..0, assigns.union(&bound).copied());
             function.outer = outer.map(|outer| outer.difference(&bound).copied().collect());
             function.carried =
                 function.outer.iter().flatten().copied().filter(|register| assigns.contains(register)).collect();

@@ -87,7 +87,7 @@ pub(super) fn unbound(register: Register, machine: &Machine) -> Error {
         .iter()
         .filter(|known| machine.registers[*known.0 as usize] != Value::Unbound)
         .map(|known| known.1.as_str());
-    let local = program.functions.iter().any(|function| function.variables.contains(&register));
+    let local = program.functions.iter().any(|function| function.registers.contains(&register));
     let error = Error::input("unbound-variable", format!("`{name}` has no value")).at(place);
     match (name.as_str(), nearest(name, bound)) {
         ("D", _) => error.with_hint("the dice operator is lower case, as in 2d6").with_rewrite("d"),
@@ -175,4 +175,10 @@ pub(super) fn not_a_bound(value: &Value, meter: &Meter) -> Error {
     };
     Error::input("not-a-number", format!("a range or a repeat needs numbers, and one is {}", describe(value, meter)))
         .with_hint(hint)
+}
+
+#[cold]
+pub(super) fn too_many_steps() -> Error {
+    let error = Error::limit("step-limit", "the loops and calls here take more than 100 million turns");
+    error.with_hint("use shorter loops, or less recursion")
 }

@@ -1,15 +1,12 @@
 //! Runs the code. Calls are frames on a list, not on the processor's stack, so recursion cannot overflow it.
 
-use std::rc::Rc;
-
 use super::call::{Callee, Frame};
-use super::code::{Binary, Constant, Instruction, Part, Piece, Program, Register, Setting, Unary};
+use super::code::{Binary, Constant, Instruction, Piece, Program, Register, Setting, Unary};
 use super::context::Context;
 use super::explore::Exploring;
-use super::operators::{item, on_numbers};
 use super::shortcuts::Shortcuts;
-use super::value::{Sequence, Value, check_length};
-use super::{faults, legacy};
+use super::value::{Value, check_length};
+use super::{faults, hot, legacy};
 use crate::error::{Error, Result};
 use crate::limits::{self, MAX_OUTPUTS, MAX_STEPS};
 use crate::meter::{Held, Meter};
@@ -107,125 +104,58 @@ impl<'a> Machine<'a> {
     }
 
     #[inline(always)]
-    fn get(&self, register: Register) -> &Value {
+    pub fn get(&self, register: Register) -> &Value {
         &self.registers[register as usize]
     }
 
+    /// Counts turns of loops and calls.
     #[inline(always)]
-    pub fn set_number(&mut self, register: Register, number: i64) {
-        match &mut self.registers[register as usize] {
-            Value::Number(old) => *old = number,
-            other => *other = Value::Number(number),
-        }
+    pub fn step(&mut self, steps: u64, work: usize) -> Result<()> {
+        self.steps += steps;
+        if self.steps > MAX_STEPS { Err(faults::too_many_steps()) } else { self.context.meter.charge(work) }
     }
 
-    #[inline]
-    pub fn step(&mut self, work: usize) -> Result<()> {
-        self.steps += 1;
-        if self.steps > MAX_STEPS {
-            let error = Error::limit("step-limit", "the loops and calls here take more than 100 million turns");
-            return Err(error.with_hint("use shorter loops, or less recursion"));
-        }
-        self.context.meter.charge(work)
-    }
-
-    /// The instructions on plain numbers, which are most of those that a slow program runs.
     fn execute(&mut self) -> Result<()> {
-        use Value::Number;
-        let (code, mut next) = (&self.program.code[..], self.next);
+        let Program { code, spans, .. } = self.program;
         loop {
-            let instruction = &code[next];
-            next += 1;
-            let computed = match *instruction {
-                Instruction::Copy { to, from } => {
-                    if let Number(number) = self.get(from) {
-                        Some((to, *number))
-                    } else {
-                        None
-                    }
-                }
-                Instruction::Add { to, a, b } => self.numbers(a, b).and_then(|(a, b)| Some((to, a.checked_add(b)?))),
-                Instruction::Subtract { to, a, b } => {
-                    self.numbers(a, b).and_then(|(a, b)| Some((to, a.checked_sub(b)?)))
-                }
-                Instruction::Compare { relation, to, a, b } => {
-                    self.numbers(a, b).map(|(a, b)| (to, i64::from(relation.holds(a.cmp(&b)))))
-                }
-                Instruction::Binary { operator, to, a, b } => {
-                    self.numbers(a, b).and_then(|(a, b)| Some((to, on_numbers(operator, a, b)?)))
-                }
-                Instruction::At { to, a, b } => match (self.get(a), self.get(b)) {
-                    (Number(position), Value::Sequence(sequence)) => Some((to, item(&sequence.items, *position))),
-                    _ => None,
-                },
-                Instruction::Unary { operator, to, a } => match (operator, self.get(a)) {
-                    (Unary::Length, Value::Sequence(sequence)) => Some((to, sequence.items.len() as i64)),
-                    (Unary::Length, Value::Roll(roll)) => Some((to, self.dice(*roll) as i64)),
-                    (Unary::Not, Number(number)) => Some((to, i64::from(*number == 0))),
-                    _ => None,
-                },
-                Instruction::Jump { target } => {
-                    next = target as usize;
-                    continue;
-                }
-                Instruction::Unless { condition, target } => {
-                    if let Number(truth) = self.get(condition) {
-                        next = if *truth == 0 { target as usize } else { next };
-                        continue;
-                    }
-                    None
-                }
-                Instruction::UnlessCompare { relation, a, b, target } => {
-                    if let Some((a, b)) = self.numbers(a, b) {
-                        next = if relation.holds(a.cmp(&b)) { next } else { target as usize };
-                        continue;
-                    }
-                    None
-                }
-                Instruction::Next { state, variable, target } => {
-                    let (value, cursor) = match (self.get(state), self.get(state + 1)) {
-                        (&Number(left @ 1..), &Number(last)) => (last - (left - 1), left - 1),
-                        (&Number(index), Value::Sequence(over)) if (index as usize) < over.items.len() => {
-                            (over.items[index as usize], index + 1)
-                        }
-                        _ => continue,
-                    };
-                    self.set_number(state, cursor);
-                    self.next = next;
-                    self.step(STEP_WORK * (next - target as usize))?;
-                    next = target as usize;
-                    Some((variable, value))
-                }
+            let mut turns = hot::Turns::default();
+            let undone = hot::run(code, &mut self.registers, self.next, &mut turns);
+            self.next = undone + 1;
+            if turns.loops > 0 {
+                self.step(turns.loops, STEP_WORK * turns.instructions)?;
+            }
+            match code[undone] {
                 Instruction::Halt => return Ok(()),
-                _ => None,
-            };
-            match computed {
-                Some((to, number)) => self.set_number(to, number),
-                None => {
-                    (self.next, self.context.span) = (next, self.program.spans[next - 1]);
+                Instruction::Next { .. } => self.next = undone,
+                Instruction::Return { from } if matches!(self.get(from), Value::Number(_)) => {
+                    self.give(self.get(from).clone())?
+                }
+                ref instruction => {
+                    self.context.span = spans[undone];
                     self.general(instruction)?;
-                    next = self.next;
                 }
             }
         }
     }
 
-    #[inline(always)]
-    fn numbers(&self, a: Register, b: Register) -> Option<(i64, i64)> {
-        if let (Value::Number(a), Value::Number(b)) = (self.get(a), self.get(b)) { Some((*a, *b)) } else { None }
-    }
-
     /// A register's value, which may be a partly known roll.
-    #[inline]
+    #[inline(always)]
     pub fn glance(&mut self, register: Register) -> Result<Value> {
         match self.get(register) {
+            Value::Unbound | Value::Unrolled(_) | Value::Carried(_) => self.settle(register),
+            value => Ok(value.clone()),
+        }
+    }
+
+    #[cold]
+    fn settle(&mut self, register: Register) -> Result<Value> {
+        match self.get(register) {
             Value::Unbound => Err(faults::unbound(register, self)),
-            Value::Unrolled(_) => self.reveal(register),
             Value::Carried(exploring) => {
                 self.ordered = Some(*exploring as usize);
                 Err(Error::input("ordered", "a run reads what an earlier one wrote"))
             }
-            value => Ok(value.clone()),
+            _ => self.reveal(register),
         }
     }
 
@@ -262,7 +192,10 @@ impl<'a> Machine<'a> {
             Instruction::Compare { relation, to, a, b } => (to, self.binary(Binary::Compare(relation), a, b)?),
             Instruction::At { to, a, b } => (to, self.binary(Binary::At, a, b)?),
             Instruction::Binary { operator, to, a, b } => (to, self.binary(operator, a, b)?),
-            Instruction::Unary { operator, to, a } => (to, self.read(a).and_then(|a| self.context.unary(operator, a))?),
+            Instruction::Unary { operator, to, a } => match (operator, self.get(a)) {
+                (Unary::Length, Value::Roll(roll)) => (to, Value::Number(self.dice(*roll) as i64)),
+                _ => (to, self.read(a).and_then(|a| self.context.unary(operator, a))?),
+            },
             Instruction::Sequence { to, parts } => (to, self.sequence(to, &self.program.parts[parts as usize])?),
             Instruction::Legacy { to, label } => {
                 (to, self.label(label).and_then(|text| legacy::evaluate(&text, &mut self.context))?)
@@ -281,16 +214,15 @@ impl<'a> Machine<'a> {
                 if !matches!(over, Value::Sequence(_)) {
                     return Err(faults::not_a_sequence(&over, self.context.meter));
                 }
-                self.set_number(state, 0);
+                self.registers[state as usize] = Value::Number(0);
                 (state + 1, over)
             }
             Instruction::OverRange { state, first, last } => {
                 let (first, last) = (self.bound(first)?, self.bound(last)?);
                 let turns = if first <= last { last.abs_diff(first) as f64 + 1.0 } else { 0.0 };
                 check_length(turns)?;
-                self.set_number(state, turns as i64);
-                self.set_number(state + 1, last);
-                return Ok(());
+                self.registers[state as usize] = Value::Number(turns as i64);
+                (state + 1, Value::Number(last))
             }
             Instruction::Output { from, label } => return self.output(from, label),
             Instruction::Set { setting, from } => return self.set(setting, from),
@@ -315,63 +247,6 @@ impl<'a> Machine<'a> {
             _ => return Err(faults::not_a_condition(&condition, self.context.meter)),
         }
         Ok(())
-    }
-
-    /// An end of a range, or a number of repeats.
-    #[inline]
-    fn bound(&mut self, register: Register) -> Result<i64> {
-        if let Value::Number(number) = self.get(register) {
-            return Ok(*number);
-        }
-        match self.read(register)?.summed(self.context.meter)? {
-            Value::Number(number) => Ok(number),
-            die => Err(faults::not_a_bound(&die, self.context.meter)),
-        }
-    }
-
-    fn sequence(&mut self, to: Register, parts: &[Part]) -> Result<Value> {
-        let meter = self.context.meter;
-        let reads_itself = parts.iter().any(|part| part.first == to || part.last == Some(to) || part.times == Some(to));
-        // The sequence that was here last time lends its memory, unless something else still holds it.
-        let old = if reads_itself { Value::Unbound } else { std::mem::take(&mut self.registers[to as usize]) };
-        let mut shared =
-            if let Value::Sequence(old) = old { Some(old).filter(|old| Rc::strong_count(old) == 1) } else { None }
-                .unwrap_or_default();
-        let mut spare = Sequence::default();
-        let sequence = Rc::get_mut(&mut shared).unwrap_or(&mut spare);
-        sequence.items.clear();
-        for part in parts {
-            let start = sequence.items.len();
-            if let Some(last) = part.last {
-                let range = self.bound(part.first)?..=self.bound(last)?;
-                sequence.make_room(
-                    if range.is_empty() { 0.0 } else { range.end().abs_diff(*range.start()) as f64 + 1.0 },
-                    meter,
-                )?;
-                sequence.items.extend(range);
-            } else {
-                match self.read(part.first)? {
-                    Value::Die(die) => {
-                        let table = die.table(meter)?;
-                        sequence.make_room(table.len() as f64, meter)?;
-                        sequence.items.extend(table.outcomes());
-                    }
-                    list => {
-                        let items = super::operators::items(&list).unwrap_or_default();
-                        sequence.make_room(items.len() as f64, meter)?;
-                        sequence.items.extend_from_slice(items);
-                    }
-                }
-            }
-            if let Some(times) = part.times {
-                let (times, once) = (self.bound(times)?.max(0), start..sequence.items.len());
-                sequence.make_room(once.len() as f64 * (times - 1).max(0) as f64, meter)?;
-                (1..if once.is_empty() { 0 } else { times })
-                    .for_each(|_| sequence.items.extend_from_within(once.clone()));
-                sequence.items.truncate(if times == 0 { start } else { usize::MAX });
-            }
-        }
-        Ok(Value::Sequence(shared))
     }
 
     fn label(&mut self, label: u32) -> Result<String> {

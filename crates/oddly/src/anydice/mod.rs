@@ -10,6 +10,7 @@ mod expansion;
 mod explore;
 mod faults;
 mod hints;
+mod hot;
 mod legacy;
 mod lex;
 mod machine;
@@ -17,6 +18,7 @@ mod memory;
 mod operators;
 mod parse;
 mod results;
+mod sequence;
 mod share;
 mod shortcuts;
 #[cfg(test)]

@@ -97,7 +97,7 @@ impl Machine<'_> {
             };
             let mut part = machine.expansion(values, pools.iter().map(wheel).collect(), rebind_all);
             (part.runs_left, part.runs_after) = (to - from - 1, first + runs - to);
-            machine.push_frame(index, 0, Default::default())?;
+            machine.push_frame(index, 0, Default::default(), false)?;
             machine.deepest = 1;
             machine.bind(function, &mut part, pools.len(), true)?;
             machine.resume(function, part);

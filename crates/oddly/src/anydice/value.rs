@@ -53,6 +53,9 @@ impl Hash for Sequence {
     }
 }
 
+/// The memory of a sequence up to this long is counted with whatever holds it.
+const UNCOUNTED: usize = 16;
+
 pub(super) fn check_length(length: f64) -> Result<()> {
     if length <= MAX_SEQUENCE as f64 {
         return Ok(());
@@ -64,14 +67,16 @@ pub(super) fn check_length(length: f64) -> Result<()> {
 impl Sequence {
     /// Pays for this many more elements.
     #[inline]
-    pub fn make_room(&mut self, more: f64, meter: &Meter) -> Result<()> {
-        let length = self.items.len() as f64 + more;
-        if length > self.items.capacity() as f64 {
-            check_length(length)?;
-            meter.grow(&mut self.held, 8.0 * length.max(2.0 * self.items.capacity() as f64))?;
-            self.items.reserve(more as usize);
+    pub fn make_room(&mut self, more: usize, meter: &Meter) -> Result<()> {
+        let length = self.items.len().saturating_add(more);
+        if length > UNCOUNTED {
+            check_length(length as f64)?;
+            if length > self.items.capacity() {
+                meter.grow(&mut self.held, 8.0 * length.max(2 * self.items.capacity()) as f64)?;
+            }
         }
-        meter.charge(5 + 2 * more as usize)
+        self.items.reserve(if self.items.capacity() == 0 { more.max(8) } else { more });
+        meter.charge(5 + 2 * more)
     }
 
     pub fn sum(&self, meter: &Meter) -> Result<i64> {
@@ -135,8 +140,20 @@ impl Die {
 impl Value {
     pub fn sequence(items: impl ExactSizeIterator<Item = i64>, meter: &Meter) -> Result<Value> {
         let mut sequence = Sequence::default();
-        sequence.make_room(items.len() as f64, meter)?;
+        sequence.make_room(items.len(), meter)?;
         sequence.items.extend(items);
+        Ok(Value::Sequence(Rc::new(sequence)))
+    }
+
+    pub fn sorted(items: &[i64], descending: bool, meter: &Meter) -> Result<Value> {
+        let mut sequence = Sequence::default();
+        sequence.make_room(items.len(), meter)?;
+        sequence.items.extend_from_slice(items);
+        if descending {
+            sequence.items.sort_unstable_by(|a, b| b.cmp(a))
+        } else {
+            sequence.items.sort_unstable()
+        }
         Ok(Value::Sequence(Rc::new(sequence)))
     }
 

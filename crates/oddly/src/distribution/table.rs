@@ -165,6 +165,18 @@ impl<W: Weight> Tally<W> {
             self.near = vec![W::of(0); NEAR as usize];
             return self.add(outcome, weight, meter);
         }
+        // Outcomes that keep rising, as those of a mapped table do, extend the array while it stays well filled.
+        let rows = self.near.len();
+        if self.far.is_empty()
+            && outcome >= self.first
+            && outcome.abs_diff(self.first) < 2 * rows as u64
+            && self.rows().count() >= rows / 8
+        {
+            meter.grow(&mut self.held, 4.0 * rows as f64 * self.row_bytes)?;
+            meter.charge(20 * rows)?;
+            self.near.resize(2 * rows, W::of(0));
+            return self.add(outcome, weight, meter);
+        }
         if self.far.len() == self.far.capacity() {
             // The hash table doubles, and in the end is copied into a sorted one.
             let rows = 2.0 * self.far.len() as f64;

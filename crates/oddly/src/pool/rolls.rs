@@ -112,6 +112,9 @@ impl Rolls {
     /// Goes from the first roll to the one with this index.
     pub fn seek(&mut self, mut index: u64) {
         while let Some(&Run { face, left, .. }) = self.runs.last().filter(|_| index > 0) {
+            if let Some(run) = self.runs.pop_if(|run| run.left == 1) {
+                return self.finish(face + index as usize, 1, run.before);
+            }
             // Skip the rolls with so many dice on this face, for as long as that does not go too far.
             let later = (self.pool.faces.len() - face - 1) as f64;
             let block = |passed: u64| sorted_rolls(passed as f64, later).round() as u64;

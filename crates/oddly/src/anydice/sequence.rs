@@ -1,0 +1,69 @@
+//! Builds the sequence that `{...}` stands for.
+
+use std::rc::Rc;
+
+use super::code::{Part, Register};
+use super::faults;
+use super::machine::Machine;
+use super::operators::items;
+use super::value::{Sequence, Value};
+use crate::error::Result;
+
+impl Machine<'_> {
+    /// An end of a range, or a number of repeats.
+    #[inline]
+    pub fn bound(&mut self, register: Register) -> Result<i64> {
+        if let Value::Number(number) = self.get(register) {
+            return Ok(*number);
+        }
+        match self.read(register)?.summed(self.context.meter)? {
+            Value::Number(number) => Ok(number),
+            die => Err(faults::not_a_bound(&die, self.context.meter)),
+        }
+    }
+
+    pub fn sequence(&mut self, to: Register, parts: &[Part]) -> Result<Value> {
+        let meter = self.context.meter;
+        let reads_itself = parts.iter().any(|part| part.first == to || part.last == Some(to) || part.times == Some(to));
+        // The sequence that was here last time lends its memory, unless something else still holds it.
+        let old = if reads_itself { Value::Unbound } else { std::mem::take(&mut self.registers[to as usize]) };
+        let mut shared =
+            if let Value::Sequence(old) = old { Some(old).filter(|old| Rc::strong_count(old) == 1) } else { None }
+                .unwrap_or_default();
+        let mut spare = Sequence::default();
+        let sequence = Rc::get_mut(&mut shared).unwrap_or(&mut spare);
+        sequence.items.clear();
+        for part in parts {
+            let start = sequence.items.len();
+            if let Some(last) = part.last {
+                let range = self.bound(part.first)?..=self.bound(last)?;
+                sequence.make_room(range.size_hint().0, meter)?;
+                sequence.items.extend(range);
+            } else {
+                match self.read(part.first)? {
+                    Value::Die(die) => {
+                        let table = die.table(meter)?;
+                        sequence.make_room(table.len(), meter)?;
+                        sequence.items.extend(table.outcomes());
+                    }
+                    list => {
+                        let items = items(&list).unwrap_or_default();
+                        sequence.make_room(items.len(), meter)?;
+                        sequence.items.extend_from_slice(items);
+                    }
+                }
+            }
+            if let Some(times) = part.times {
+                let (times, once) = (self.bound(times)?.max(0), start..sequence.items.len());
+                sequence.make_room(
+                    once.len().saturating_mul(usize::try_from((times - 1).max(0)).unwrap_or(usize::MAX)),
+                    meter,
+                )?;
+                (1..if once.is_empty() { 0 } else { times })
+                    .for_each(|_| sequence.items.extend_from_within(once.clone()));
+                sequence.items.truncate(if times == 0 { start } else { usize::MAX });
+            }
+        }
+        Ok(Value::Sequence(shared))
+    }
+}
