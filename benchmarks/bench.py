@@ -2,22 +2,31 @@
 
 import sys
 from collections.abc import Callable
+from functools import partial
+from pathlib import Path
 
 import measure
 import pools
+import programs
 import sums
 
-SECTIONS: dict[str, Callable[[], None]] = {"sums": sums.run, "pools": pools.run}
 
-
-def main(names: list[str]) -> int:
+def main(words: list[str]) -> int:
+    files = [word for word in words if "programs" in words and word.endswith((".jsonl", ".jsonl.gz"))]
+    names = [word for word in words if word not in files]
+    sections: dict[str, Callable[[], None]] = {
+        "sums": sums.run,
+        "pools": pools.run,
+        "programs": partial(programs.run, [Path(file) for file in files]),
+        "risk": programs.risk,
+    }
     for name in names:
-        if name not in SECTIONS:
-            print(f"there is no section {name!r}; try {', '.join(SECTIONS)}, or cutoffs alone", file=sys.stderr)
+        if name not in sections:
+            print(f"there is no section {name!r}; try {', '.join(sections)}, or cutoffs alone", file=sys.stderr)
             return 2
     print(measure.machine(), end="\n\n")
-    for name in names or SECTIONS:
-        SECTIONS[name]()
+    for name in names or sections:
+        sections[name]()
     return 0
 
 
