@@ -18,6 +18,7 @@ pub(super) const STEP_WORK: usize = 3;
 
 pub(super) struct Machine<'a> {
     pub program: &'a Program,
+    quick: Vec<hot::Quick>,
     pub context: Context<'a>,
     pub registers: Vec<Value>,
     /// The next instruction.
@@ -63,6 +64,7 @@ impl<'a> Machine<'a> {
         }
         Ok(Machine {
             program,
+            quick: program.code.iter().map(hot::Quick::new).collect(),
             context: Context::new(meter),
             registers,
             next: 0,
@@ -119,7 +121,7 @@ impl<'a> Machine<'a> {
         let Program { code, spans, .. } = self.program;
         loop {
             let mut turns = hot::Turns::default();
-            let undone = hot::run(code, &mut self.registers, self.next, &mut turns);
+            let undone = hot::run(&self.quick, &mut self.registers, self.next, &mut turns);
             self.next = undone + 1;
             if turns.loops > 0 {
                 self.step(turns.loops, STEP_WORK * turns.instructions)?;
@@ -142,8 +144,10 @@ impl<'a> Machine<'a> {
     #[inline(always)]
     pub fn glance(&mut self, register: Register) -> Result<Value> {
         match self.get(register) {
-            Value::Unbound | Value::Unrolled(_) | Value::Carried(_) => self.settle(register),
-            value => Ok(value.clone()),
+            Value::Number(number) => Ok(Value::Number(*number)),
+            Value::Sequence(sequence) => Ok(Value::Sequence(sequence.clone())),
+            Value::Die(die) => Ok(Value::Die(die.clone())),
+            _ => self.settle(register),
         }
     }
 
@@ -151,6 +155,7 @@ impl<'a> Machine<'a> {
     fn settle(&mut self, register: Register) -> Result<Value> {
         match self.get(register) {
             Value::Unbound => Err(faults::unbound(register, self)),
+            Value::Roll(roll) => Ok(Value::Roll(*roll)),
             Value::Carried(exploring) => {
                 self.ordered = Some(*exploring as usize);
                 Err(Error::input("ordered", "a run reads what an earlier one wrote"))

@@ -11,7 +11,7 @@ use crate::meter::{Held, Meter};
 use crate::sum::Sum;
 
 /// Two values are equal when nothing could tell them apart, except that two dice must be the very same.
-#[derive(Clone, Default, PartialEq, Eq, Hash)]
+#[derive(Default, PartialEq, Eq, Hash)]
 pub(super) enum Value {
     #[default]
     Unbound,
@@ -24,6 +24,29 @@ pub(super) enum Value {
     Unrolled(Hidden),
     /// What an earlier run of this exploration might have left in a variable. Reading it makes the order matter.
     Carried(u32),
+}
+
+impl Clone for Value {
+    /// The usual kinds come first, without a jump through a table.
+    #[inline(always)]
+    fn clone(&self) -> Value {
+        #[inline(never)]
+        fn other(value: &Value) -> Value {
+            match value {
+                Value::Die(die) => Value::Die(die.clone()),
+                Value::Roll(roll) => Value::Roll(*roll),
+                Value::Unrolled(die) => Value::Unrolled(*die),
+                Value::Carried(exploring) => Value::Carried(*exploring),
+                Value::Unbound | Value::Number(_) | Value::Sequence(_) => value.clone(),
+            }
+        }
+        match self {
+            Value::Unbound => Value::Unbound,
+            Value::Number(number) => Value::Number(*number),
+            Value::Sequence(sequence) => Value::Sequence(sequence.clone()),
+            _ => other(self),
+        }
+    }
 }
 
 /// One pool of one of the explorations under way.

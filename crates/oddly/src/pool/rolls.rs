@@ -100,6 +100,13 @@ impl Rolls {
     /// Goes to the next roll; or, after the last, back to the first and says `false`.
     #[inline]
     pub fn advance(&mut self) -> bool {
+        // Most steps move just the last die on.
+        if let Some(run) = self.runs.last_mut().filter(|run| run.left == 1 && run.face + 1 < self.pool.faces.len()) {
+            run.face += 1;
+            let last = self.roll.len() - 1;
+            (self.roll[last], self.ways) = (self.pool.faces[run.face], run.before.times(&self.pool.weights[run.face]));
+            return true;
+        }
         self.runs.pop_if(|run| run.face + 1 == self.pool.faces.len());
         if self.runs.is_empty() {
             self.finish(0, self.pool.dice, Ways::ONE);

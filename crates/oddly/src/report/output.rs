@@ -150,6 +150,11 @@ impl Output {
         }
     }
 
+    /// Whether the roll is a yes-or-no question, whose outcomes are 1 for yes and 0 for no.
+    pub fn is_yes_or_no(&self) -> bool {
+        self.meaning == Meaning::YesNo
+    }
+
     pub(super) fn name_of(&self, outcome: i64) -> Option<&str> {
         self.names()?.get(outcome as usize).map(String::as_str)
     }
