@@ -3,12 +3,12 @@
 use std::error::Error;
 use std::io::{BufWriter, Write, read_to_string, stdin, stdout};
 
-use eurydice_engine::{DiagnosticSeverity, Engine, Program};
+use eurydice_engine::{Engine, Program};
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let program = Program::compile(&read_to_string(stdin())?).map_err(|errors| format!("{errors:?}"))?;
+    let program = Program::compile(read_to_string(stdin())?).map_err(|errors| format!("{errors:?}"))?;
     let report = Engine::new().run_program(&program);
-    if let Some(error) = report.diagnostics.entries.iter().find(|one| one.severity == DiagnosticSeverity::Error) {
+    if let Some(error) = report.diagnostics.first_error() {
         return Err(format!("{error:?}").into());
     }
     let mut out = BufWriter::new(stdout().lock());

@@ -1,10 +1,12 @@
 //! Pools: dice that are rerolled, exploded, kept, dropped and counted, without their rolls ever being listed.
 
+mod answer;
 mod explorer;
 mod handfuls;
 mod joint;
 mod keep_fair;
 mod knowledge;
+mod modify;
 mod ranks;
 mod rolls;
 mod score;
