@@ -9,6 +9,7 @@ import measure
 import pools
 import programs
 import sums
+import wasm
 
 
 def main(words: list[str]) -> int:
@@ -19,6 +20,7 @@ def main(words: list[str]) -> int:
         "pools": pools.run,
         "programs": partial(programs.run, [Path(file) for file in files]),
         "risk": programs.risk,
+        "wasm": wasm.run,
     }
     for name in names:
         if name not in sections:

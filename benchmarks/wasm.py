@@ -1,0 +1,32 @@
+"""The page's WebAssembly, in Node.js, against native code on one thread."""
+
+import subprocess
+
+import measure
+from programs import difference
+
+SCORE = "function: score R:s { result: (R >= 8) - (R = 1) } output [score 80d10]"
+DUEL = "function: A:s on B:s { T: 0 loop I over {1..#A} { T: T + (I@A > I@B) } result: T } output [6d6 on 6d6]"
+PROGRAMS = {
+    "Exact 1000d6": "output 1000d6",
+    "Floating 1000000d6": "output 1000000d6",
+    "`[highest 20 of 100d20]`": "output [highest 20 of 100d20]",
+    "Two questions to 80d10": SCORE,
+    "Every roll of 6d6 against 6d6": DUEL,
+}
+
+
+def row(name: str, program: str) -> list[str]:
+    native = measure.rust("program", program)
+    command = ["node", str(measure.HERE / "wasm.mjs")]
+    printed = subprocess.run(command, input=program.encode(), check=True, stdout=subprocess.PIPE).stdout
+    seconds, _, report = printed.partition(b"\n")
+    measure.check(not difference(report, native.answer["json"].encode()), f"both builds agree on {name}")
+    times = [measure.duration(native.seconds), measure.duration(float(seconds))]
+    return [name, *times, measure.ratio(float(seconds) / native.seconds)]
+
+
+def run() -> None:
+    subprocess.run([measure.HERE.parent / "scripts/build-wasm"], check=True)
+    rows = [row(name, program) for name, program in PROGRAMS.items()]
+    measure.table("WebAssembly against native", ["Work", "Native", "WebAssembly", "Slower by"], rows)

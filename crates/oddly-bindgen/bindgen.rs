@@ -1,0 +1,9 @@
+//! `bindgen INPUT.wasm FOLDER` does what the `wasm-bindgen` command would, at the version in the lock file.
+
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    let [input, folder] = <[String; 2]>::try_from(std::env::args().skip(1).collect::<Vec<_>>())
+        .map_err(|_| "give the WebAssembly file and the folder to write to")?;
+    let mut bindgen = wasm_bindgen_cli_support::Bindgen::new();
+    bindgen.input_path(input).web(true)?.typescript(true).omit_default_module_path(true).remove_name_section(true);
+    Ok(bindgen.generate(folder)?)
+}

@@ -1,0 +1,119 @@
+//! The engine as the web page's worker sees it: JSON in, JSON out.
+
+mod editor;
+mod page;
+
+use oddly::{Distribution, Error, Format, Layout, Options, Precision, Report, classic};
+use serde::Deserialize;
+use serde_json::{Value, json};
+use wasm_bindgen::prelude::wasm_bindgen;
+
+use editor::Editor;
+
+/// Phones end a page that takes much more.
+const MAX_MEMORY: u64 = 512 << 20;
+
+#[wasm_bindgen]
+extern "C" {
+    /// The worker's hook for progress: a share from 0 to 1, or -1 if the size of the work is not known.
+    #[wasm_bindgen(js_name = oddlyProgress)]
+    fn progress(fraction: f64);
+}
+
+#[derive(Deserialize)]
+struct Problem {
+    text: String,
+    language: String,
+    dialect: String,
+    sweep: String,
+    fractions: bool,
+}
+
+#[derive(Deserialize)]
+struct Showing {
+    view: String,
+    arrangement: String,
+    fractions: bool,
+}
+
+impl Showing {
+    fn layout(&self, format: Format) -> Result<Layout, Error> {
+        let layout = Layout::new().format(format).view(self.view.parse()?).counts(self.fractions);
+        Ok(layout.transpose(self.arrangement == "transposed").summary(self.arrangement == "summary"))
+    }
+}
+
+fn options() -> Options {
+    Options::new().max_memory(MAX_MEMORY).on_progress(|so_far| {
+        progress(so_far.fraction().unwrap_or(-1.0));
+        true
+    })
+}
+
+fn read<'a, T: Deserialize<'a>>(json: &'a str) -> Result<T, String> {
+    serde_json::from_str(json).map_err(|error| error.to_string())
+}
+
+/// Holds the latest report, so that another view or page of it costs no new calculation.
+#[wasm_bindgen]
+#[derive(Default)]
+pub struct Engine {
+    report: Option<Report>,
+}
+
+#[wasm_bindgen]
+impl Engine {
+    /// An engine with no report yet.
+    #[wasm_bindgen(constructor)]
+    pub fn new() -> Engine {
+        Engine::default()
+    }
+
+    /// Computes a report. The answer has the language that was taken, the notes, and the error if there is one.
+    pub fn solve(&mut self, problem: &str) -> Result<String, String> {
+        let problem: Problem = read(problem)?;
+        let editor = Editor::new(&problem.text, &problem.language);
+        self.report = None;
+        let solved = (|| {
+            let options = options().precision(if problem.fractions { Precision::Exact } else { Precision::Auto });
+            if editor.is_program {
+                return oddly::run(&problem.text, &options);
+            }
+            let mut sweeps = problem.sweep.split(';').filter(|sweep| !sweep.trim().is_empty());
+            oddly::evaluate(&editor.rolls(), &sweeps.try_fold(options.dialect(problem.dialect.parse()?), Options::set)?)
+        })();
+        let (notes, error): (Vec<Value>, _) = match &solved {
+            Ok(report) => (report.notes().iter().map(|note| editor.remark(note)).collect(), None),
+            Err(error) => (Vec::new(), Some(editor.remark(error))),
+        };
+        let limit = solved.as_ref().is_err_and(|error| error.kind() == oddly::ErrorKind::Limit);
+        self.report = solved.ok();
+        let language = if editor.is_program { "anydice" } else { "rolls" };
+        Ok(json!({"language": language, "notes": notes, "error": error, "limit": limit}).to_string())
+    }
+
+    fn report(&self) -> Result<&Report, String> {
+        self.report.as_ref().ok_or_else(|| "there is no result yet".into())
+    }
+
+    /// The report as `json`, `csv` or `svg`, just as the command line writes it.
+    pub fn render(&self, format: &str, showing: &str) -> Result<String, String> {
+        let (report, showing) = (self.report()?, read::<Showing>(showing)?);
+        let rendered = format.parse().and_then(|format| report.render(&showing.layout(format)?, &options()));
+        rendered.map_err(|error| error.to_string())
+    }
+
+    /// One page of the table, as cells of text. With no `page`, the one that holds the likeliest rows.
+    pub fn page(&self, showing: &str, page: Option<u32>, panel: u32) -> Result<String, String> {
+        Ok(page::page(self.report()?, &read(showing)?, page.map(|page| page as usize), panel as usize).to_string())
+    }
+}
+
+/// The dynamic-programming table: for each number of dice, the ways to make each total from the lowest up.
+#[wasm_bindgen]
+pub fn lesson(dice: u32, sides: u32) -> Result<String, String> {
+    let steps = Distribution::die(sides.into()).and_then(|die| classic::steps(&die, dice.into(), &options()));
+    let row =
+        |step: &Distribution| step.counts().into_iter().flatten().map(|ways| ways.to_string()).collect::<Vec<_>>();
+    Ok(json!(steps.map_err(|error| error.to_string())?.iter().map(row).collect::<Vec<_>>()).to_string())
+}

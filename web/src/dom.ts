@@ -1,0 +1,28 @@
+/** The element with this id, which the page is known to have. */
+export function byId<T extends HTMLElement = HTMLElement>(id: string): T {
+  const found = document.getElementById(id);
+  if (!found) throw new Error(`the page has no #${id}`);
+  return found as T;
+}
+
+/** A new element. Strings become text nodes, so nothing that a user typed is ever read as markup. */
+export function make<K extends keyof HTMLElementTagNameMap>(
+  tag: K,
+  properties: Partial<HTMLElementTagNameMap[K]> = {},
+  ...children: (Node | string)[]
+): HTMLElementTagNameMap[K] {
+  const element = Object.assign(document.createElement(tag), properties);
+  element.append(...children);
+  return element;
+}
+
+export function reason(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** Cuts a long label in the middle, since a sweep's value stands at its end. */
+export function short(text: string, most: number): string {
+  const letters = [...text];
+  const end = Math.floor(0.4 * most);
+  return letters.length > most ? [...letters.slice(0, most - end - 1), "…", ...letters.slice(-end)].join("") : text;
+}

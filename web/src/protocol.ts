@@ -1,0 +1,52 @@
+// What passes between the page and the engine's worker.
+
+import type { Plot } from "./plot";
+import type { State } from "./state";
+
+export interface Remark {
+  message: string;
+  hint: string | null;
+  from?: number | null;
+  to?: number | null;
+  rewrites?: string[];
+  calls?: { call: string }[];
+}
+
+export interface Solved {
+  language: "rolls" | "anydice";
+  notes: Remark[];
+  error: Remark | null;
+  limit: boolean;
+}
+
+export interface Cell {
+  text: string;
+  share?: number;
+  fraction?: string | null;
+}
+
+export interface Page {
+  corner: string;
+  headings: string[];
+  rows: { heading: string; cells: Cell[] }[];
+  figures: { label: string; mean: string; deviation: string; yes: string }[];
+  page: number;
+  pages: number;
+  panel: number;
+  panels: number;
+}
+
+export interface Answer extends Solved {
+  result?: { plot: Plot; page: Page; precision: string };
+}
+
+/** Each job that the worker does: what it is given, and what it gives back. */
+export interface Jobs {
+  answer(job: { state: State }): Answer;
+  page(job: { state: State; page: number; panel: number }): Page;
+  render(job: { state: State; format: string }): string;
+  lesson(job: { dice: number; sides: number }): string[][];
+}
+
+export type ToWorker = { module: WebAssembly.Module } | { name: keyof Jobs; job: unknown };
+export type FromWorker = { progress: number } | { result: unknown } | { failure: string };

@@ -1,0 +1,93 @@
+// Asks the engine about the current state, and shows what comes back.
+
+import { Chart } from "./chart";
+import { byId, make, reason } from "./dom";
+import type { Solved } from "./protocol";
+import { Runner, Stopped } from "./runner";
+import type { State } from "./state";
+import { showFigures, showTable } from "./table";
+
+/** Work that takes longer than this shows its progress. */
+const PATIENCE_MS = 300;
+const TYPES: Record<string, string> = { csv: "text/csv", json: "application/json", svg: "image/svg+xml" };
+
+export function say(message: string): void {
+  Object.assign(byId("message"), { textContent: message, hidden: message === "" });
+}
+
+export class Results {
+  private readonly chart = new Chart();
+  private readonly runner = new Runner((fraction) => {
+    if (fraction < 0) byId("progress").removeAttribute("value");
+    else byId<HTMLProgressElement>("progress").value = fraction;
+  });
+  private latest = 0;
+  /** The state whose results are on show. */
+  private shown: State | undefined;
+
+  constructor(private readonly onSolved: (solved: Solved, state: State) => void) {
+    byId("stop").onclick = (): void => this.runner.stop();
+    const [page, panel] = [byId<HTMLInputElement>("page"), byId<HTMLInputElement>("panel")];
+    const index = (input: HTMLInputElement): number => Math.min(Math.max(0, (input.valueAsNumber || 1) - 1), 1e9);
+    page.onchange = panel.onchange = (): Promise<void> =>
+      this.withShown(async (state) => showTable(await this.runner.run("page", { state, page: index(page), panel: index(panel) })));
+    for (const button of document.querySelectorAll<HTMLElement>("[data-format]")) {
+      button.onclick = (): Promise<void> => this.withShown((state) => this.download(state, button.dataset.format ?? "csv"));
+    }
+  }
+
+  private status(text: string, className: string): void {
+    Object.assign(byId("status"), { textContent: text, className });
+    // Results that no longer match the text stay, faded, so that the page does not jump while typing.
+    byId("answer").inert = className !== "good";
+  }
+
+  /** Runs a job with a progress bar and a stop button, and says so if it fails. */
+  private async watched(job: () => Promise<void>): Promise<void> {
+    const turn = ++this.latest;
+    const slow = setTimeout(() => {
+      byId("progress").removeAttribute("value");
+      byId("working").hidden = false;
+    }, PATIENCE_MS);
+    try {
+      await job();
+    } catch (error) {
+      if (turn !== this.latest) return;
+      this.status("Stopped", "bad");
+      if (!(error instanceof Stopped)) say(`The engine stopped: ${reason(error)}. It starts afresh at your next change.`);
+    } finally {
+      clearTimeout(slow);
+      if (turn === this.latest) byId("working").hidden = true;
+    }
+  }
+
+  private async withShown(job: (state: State) => Promise<void>): Promise<void> {
+    const state = this.shown;
+    if (state) await this.watched(() => job(state));
+  }
+
+  update(state: State): Promise<void> {
+    this.shown = undefined;
+    return this.watched(async () => {
+      const answer = await this.runner.run("answer", { state });
+      // WebAssembly never gives memory back.
+      if (answer.limit) this.runner.stop();
+      this.onSolved(answer, state);
+      byId("answer").hidden = !answer.result && (!answer.error || byId("table").childElementCount === 0);
+      if (!answer.result) return this.status(answer.error ? "No result" : "Nothing to show yet", answer.error ? "bad" : "");
+      const { plot, page, precision } = answer.result;
+      this.shown = state;
+      this.status(precision, "good");
+      showFigures(page, plot);
+      showTable(page);
+      this.chart.draw(plot);
+    });
+  }
+
+  private async download(state: State, format: string): Promise<void> {
+    const text = await this.runner.run("render", { state, format });
+    const href = URL.createObjectURL(new Blob([text], { type: TYPES[format] }));
+    make("a", { href, download: `odds.${format}` }).click();
+    setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  }
+}

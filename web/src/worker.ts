@@ -1,0 +1,78 @@
+// Runs the engine off the page's thread.
+
+import { Engine, initSync, lesson } from "../engine/oddly_wasm";
+import { reason } from "./dom";
+import { type Output, plot } from "./plot";
+import type { FromWorker, Jobs, Page, Solved, ToWorker } from "./protocol";
+import type { State } from "./state";
+
+const PROGRESS_EVERY_MS = 100;
+
+let engine: Engine;
+let latest: { problem: string; solved: Solved } | undefined;
+let reported = 0;
+
+function send(message: FromWorker): void {
+  postMessage(message);
+}
+
+Object.assign(globalThis, {
+  oddlyProgress(progress: number): void {
+    if (performance.now() - reported < PROGRESS_EVERY_MS) return;
+    reported = performance.now();
+    send({ progress });
+  },
+});
+
+/** Makes sure that the engine holds this state's report. A change of view needs no new one. */
+function solve({ text, language, dialect, sweep, fractions }: State): Solved {
+  const problem = JSON.stringify({ text: text.toWellFormed(), language, dialect, sweep: sweep.toWellFormed(), fractions });
+  if (latest?.problem !== problem) latest = { problem, solved: JSON.parse(engine.solve(problem)) as Solved };
+  return latest.solved;
+}
+
+function showing({ view, arrangement, fractions }: State): string {
+  return JSON.stringify({ view, arrangement, fractions });
+}
+
+function precision(outputs: Output[]): string {
+  const floating = outputs.filter((output) => !output.exact).length;
+  const depth = outputs.reduce((deepest, output) => Math.max(deepest, output.explode_depth ?? 0), 0);
+  const form = floating === 0 ? "Exact" : floating === outputs.length ? "Floating point" : "Partly floating point";
+  return depth > 0 ? `${form}, to explode depth ${depth}` : form;
+}
+
+const jobs: Jobs = {
+  answer({ state }) {
+    const solved = solve(state);
+    if (solved.error) return solved;
+    const json = engine.render("json", showing({ ...state, fractions: false, arrangement: "side-by-side" }));
+    const { outputs } = JSON.parse(json) as { outputs: Output[] };
+    if (outputs.length === 0) return solved;
+    const page = JSON.parse(engine.page(showing(state), undefined, 0)) as Page;
+    return { ...solved, result: { plot: plot(outputs, state), page, precision: precision(outputs) } };
+  },
+  page({ state, page, panel }) {
+    solve(state);
+    return JSON.parse(engine.page(showing(state), page, panel)) as Page;
+  },
+  render({ state, format }) {
+    solve(state);
+    return engine.render(format, showing(state));
+  },
+  lesson: ({ dice, sides }) => JSON.parse(lesson(dice, sides)) as string[][],
+};
+
+onmessage = ({ data }: MessageEvent<ToWorker>): void => {
+  try {
+    if ("module" in data) {
+      initSync(data);
+      engine = new Engine();
+    } else {
+      reported = performance.now();
+      send({ result: jobs[data.name](data.job as never) });
+    }
+  } catch (error) {
+    send({ failure: reason(error) });
+  }
+};

@@ -1,0 +1,96 @@
+import { readFileSync } from "node:fs";
+import { expect, test } from "@playwright/test";
+import { cells, choose, commandCells, editor, oddly, open } from "./page";
+
+test("every view has the command line's numbers", async ({ page }) => {
+  const rolls = ["4d6kh3", "2d8ro1+1"];
+  await open(page, rolls.join("\n"));
+  await expect(page.locator("#figures")).toContainText("mean 12.24 · deviation 2.85");
+  await expect(page.locator("#status")).toHaveText("Exact");
+  for (const [name, view] of [["At least", "at-least"], ["At most", "at-most"], ["Normal", "normal"]]) {
+    await choose(page, name);
+    await expect.poll(() => cells(page)).toEqual(commandCells([...rolls, "--view", view]));
+  }
+  await choose(page, "Transposed");
+  await expect.poll(() => cells(page)).toEqual(commandCells([...rolls, "--transpose"]).map((row) => row.slice(0, 13)));
+  await choose(page, "Summary");
+  await expect.poll(() => cells(page)).toEqual(commandCells([...rolls, "--summary"]));
+});
+
+test("downloads are the command line's files, for counts beyond a machine word too", async ({ page }) => {
+  const program = "output 70d6 output [highest 9 of 40d20] output 45d{1,1,2,5} + 30d4";
+  await open(page, program, "&fractions=true");
+  for (const format of ["csv", "json", "svg"]) {
+    const download = page.waitForEvent("download");
+    await page.getByRole("button", { name: format.toUpperCase() }).click();
+    const text = readFileSync(await (await download).path(), "utf8");
+    if (format === "svg") expect(text).toMatch(/<svg[^]*output 3/);
+    else expect(text).toBe(oddly(["run", "-", "--counts", "--format", format], program));
+  }
+});
+
+test("fractions, dialects, sweeps, questions and floating point", async ({ page }) => {
+  await open(page, "2d6");
+  await page.getByLabel("Fractions").check();
+  await expect(page.locator("#table")).toContainText("1/6 16.67%");
+  await page.getByLabel("Fractions").uncheck();
+  await editor(page).fill("d20+5 >= ac");
+  await page.getByLabel("Sweep").fill("ac=15..16");
+  await expect.poll(() => cells(page)).toEqual([["d20+5 >= ac (ac=15)", "55.00%"], ["d20+5 >= ac (ac=16)", "50.00%"]]);
+  await editor(page).fill("1d4r1");
+  await page.getByLabel("Dialect").selectOption("roll20");
+  await expect.poll(() => cells(page)).toEqual([["2", "33.33%"], ["3", "33.33%"], ["4", "33.33%"]]);
+  await editor(page).fill("1000000d6");
+  await expect(page.locator("#status")).toHaveText("Floating point");
+  await expect(page.locator("#table")).toContainText("3500000");
+});
+
+test("the chart shows values on hover", async ({ page }) => {
+  await open(page, "2d6");
+  await page.locator("#chart .u-over").hover();
+  await expect(page.locator(".tip")).toHaveText("72d616.67%");
+});
+
+test("a huge report puts one page in the document", async ({ page }) => {
+  await open(page, "d100000");
+  await expect(page.locator("#pages")).toContainText("of 1000");
+  await page.getByLabel("Page").fill("1000");
+  await page.getByLabel("Page").blur();
+  await expect.poll(async () => (await cells(page)).at(-1)).toEqual(["100000", "0.0010%"]);
+  await editor(page).fill("loop N over {1..100} { output Nd6 }");
+  await expect(page.locator("#panels")).toContainText("of 9");
+  expect(await page.locator("#table td").count()).toBeLessThanOrEqual(1200);
+});
+
+test("long work shows progress, lets typing go on, and can be stopped", async ({ page }) => {
+  const endless = "function: f R:s { T: 0 loop X over R { T: T * 3 / 2 + X } result: T = 0 } output [f 22d12]";
+  await open(page, "d6");
+  await editor(page).fill(endless);
+  await expect(page.getByRole("progressbar")).toBeVisible();
+  await page.getByRole("button", { name: "Stop" }).click();
+  await expect(page.locator("#status")).toHaveText("Stopped");
+  await editor(page).fill(`${endless} `);
+  await expect(page.getByRole("progressbar")).toBeVisible();
+  await editor(page).fill("d2");
+  await expect.poll(() => cells(page)).toEqual([["1", "50.00%"], ["2", "50.00%"]]);
+});
+
+test("a limit or a crash gives a message and a fresh worker", async ({ page }) => {
+  await open(page, "999999999d999999999");
+  await expect(page.locator("#remarks")).toContainText("memory");
+  const fresh = page.waitForEvent("worker");
+  await editor(page).fill("d3");
+  await expect(page.locator("#status")).toHaveText("Exact");
+  await (await fresh).evaluate(() => void (self.onmessage = () => { throw new Error("broken"); }));
+  await editor(page).fill("d4");
+  await expect(page.getByRole("alert")).toContainText("The engine stopped");
+  await editor(page).fill("d1");
+  await expect.poll(() => cells(page)).toEqual([["1", "100.00%"]]);
+});
+
+test("labels stay text", async ({ page }) => {
+  await open(page, 'output d2 named "<img src=x>" output d3 named "</svg><script>"');
+  await page.locator("#chart .u-over").hover();
+  for (const part of ["#table", "#figures", ".tip"]) await expect(page.locator(part)).toContainText("<img src=x>");
+  await expect(page.locator("main img, main script")).toHaveCount(0);
+});
