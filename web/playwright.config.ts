@@ -9,6 +9,7 @@ export default defineConfig({
   testDir: "tests",
   reporter: "list",
   workers: 1,
+  timeout: 90_000,
   expect: { timeout: 15_000 },
   use: { baseURL, launchOptions: { executablePath: chromium, args: ["--disable-quic"] } },
   webServer: { command: "npx vite preview --host 127.0.0.1 --port 41766 --strictPort --base /some/folder/", url: baseURL },

@@ -42,8 +42,14 @@ test("the syntax card fits one screen, and the lesson fills row by row", async (
   expect(await page.locator("#syntax").evaluate((card) => card.scrollHeight <= card.clientHeight)).toBe(true);
   await page.keyboard.press("Escape");
   await page.getByRole("button", { name: "How it works" }).click();
+  // Each row is on show for only a moment, so note them all as they come.
+  const said = await page.locator("#lesson-sum").evaluateHandle((line) => {
+    const said = [];
+    new MutationObserver(() => said.push(line.textContent)).observe(line, { childList: true });
+    return said;
+  });
   await page.locator("#lesson-dice").fill("3");
   await page.locator("#lesson-sides").fill("4");
-  await expect(page.locator("#lesson-sum")).toHaveText("Ways for 2d4 to make 5: 1 + 1 + 1 + 1 = 4");
-  await expect(page.locator("#lesson-sum")).toHaveText("Ways for 3d4 to make 8: 3 + 4 + 3 + 2 = 12");
+  const rows = ["Ways for 2d4 to make 5: 1 + 1 + 1 + 1 = 4", "Ways for 3d4 to make 8: 3 + 4 + 3 + 2 = 12"];
+  await expect.poll(() => said.jsonValue()).toEqual(expect.arrayContaining(rows));
 });
