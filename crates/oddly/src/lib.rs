@@ -23,4 +23,4 @@ pub use number::{Chance, Count};
 pub use options::{Dialect, Options, Precision, Progress, Question};
 pub use pool::{Keep, Pool};
 pub use report::{Format, Layout, Output, Report, View};
-pub use sum::sum_probabilities;
+pub use sum::{sum_probabilities, sum_probabilities_with};

@@ -27,6 +27,9 @@ impl Event {
 /// Where a floating table came from, which can answer for the rows that were trimmed from it.
 pub(crate) trait FarTails: Send + Sync {
     fn far_chance(&self, event: Event, meter: &Meter) -> Result<Chance>;
+
+    /// The dice that were added up, and how many of each.
+    fn dice(&self) -> Vec<(Distribution, u64)>;
 }
 
 /// A percentage from 0 to 100, for percentiles.
@@ -102,10 +105,11 @@ impl Distribution {
 
     pub(crate) fn chance(&self, event: Event, meter: &Meter) -> Result<Chance> {
         let chance = self.chance_within(event.outcomes(), meter)?;
-        match &self.0.body {
-            Body::Floats(_, Some(source)) if chance.is_tiny() => source.far_chance(event, meter),
-            _ => Ok(chance),
-        }
+        self.far_tails().filter(|_| chance.is_tiny()).map_or(Ok(chance), |source| source.far_chance(event, meter))
+    }
+
+    pub(crate) fn far_tails(&self) -> Option<&dyn FarTails> {
+        if let Body::Floats(_, source) = &self.0.body { source.as_deref() } else { None }
     }
 
     pub(crate) fn chance_within(&self, outcomes: RangeInclusive<i64>, meter: &Meter) -> Result<Chance> {

@@ -7,17 +7,14 @@ use rustc_hash::FxHashMap;
 use super::evaluate::{Evaluator, Flow, Stop};
 use super::fraction::as_whole;
 use super::odds::Odds;
-use super::steps::{self, Chain, Faces, Setting};
+use super::steps::{self, Faces, Setting};
 use super::syntax::{Comparison, Expr, Sides, Source, Term};
 use crate::distribution::{Distribution, Mixer};
-use crate::error::{Error, Result, Span};
+use crate::error::{Result, Span};
 use crate::number::{Ways, Weight};
-use crate::pool::{MAX_EXPLODE_DEPTH, Pool};
+use crate::pool::{Chain, Pool, cut_short, enough_depth};
 use crate::report::Explosion;
 use crate::sum::{Sum, compound};
-
-/// The default depth leaves less than this chance of cutting any chain short.
-const CUT_SHORT: f64 = 1e-9;
 
 /// The exploding terms met so far. One depth serves a whole roll, but is known only once they have all been met,
 /// so at first each takes the depth that it would need alone.
@@ -28,27 +25,13 @@ pub(super) struct Explosions {
     terms: RefCell<FxHashMap<Span, (Chain, f64, u32)>>,
 }
 
-/// The chance that some chain would go on past this depth, if every term is rolled as often as it can be.
-fn cut_short(chains: &[(Chain, f64)], depth: u32) -> f64 {
-    let whole = |(chain, dice): &(Chain, f64)| dice * (-chain.first * chain.again.powi(depth as i32)).ln_1p();
-    (-chains.iter().map(whole).sum::<f64>().exp_m1()).abs()
-}
-
-fn enough(chains: &[(Chain, f64)]) -> Result<u32> {
-    (1..=MAX_EXPLODE_DEPTH).find(|depth| cut_short(chains, *depth) < CUT_SHORT).ok_or_else(|| {
-        let error =
-            Error::limit("depth-limit", format!("these dice often explode more than {MAX_EXPLODE_DEPTH} times"));
-        error.with_hint("cut the chains with --explode-depth")
-    })
-}
-
 impl Explosions {
     pub fn at_depth(depth: Option<u32>) -> Explosions {
         Explosions { depth, ..Explosions::default() }
     }
 
     fn meet(&self, span: Span, chain: Chain, dice: f64) -> Result<u32> {
-        let depth = self.depth.map_or_else(|| enough(&[(chain, dice)]), Ok)?;
+        let depth = self.depth.map_or_else(|| enough_depth(&[(chain, dice)]), Ok)?;
         let mut terms = self.terms.borrow_mut();
         let seen = terms.entry(span).or_insert((chain, dice, depth));
         *seen = (if chain.again > seen.0.again { chain } else { seen.0 }, dice.max(seen.1), depth.min(seen.2));
@@ -80,7 +63,7 @@ impl Explosions {
         if chains.is_empty() {
             return Ok(None);
         }
-        let depth = self.depth.map_or_else(|| enough(&chains), Ok)?;
+        let depth = self.depth.map_or_else(|| enough_depth(&chains), Ok)?;
         Ok(Some((
             Explosion { depth, cut_short: cut_short(&chains, depth) },
             terms.values().all(|term| term.2 == depth),

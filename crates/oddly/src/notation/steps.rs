@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::syntax::{Action, Modifier, Part, Relation, Source, Term, Test};
 use crate::error::{Error, Note, Result};
 use crate::options::Dialect;
-use crate::pool::{self, Explode, Keep, Ranks, Step};
+use crate::pool::{self, Chain, Explode, Keep, Ranks, Step};
 
 /// The faces of a die, without a table of them.
 #[derive(Clone, Copy)]
@@ -54,13 +54,6 @@ impl Faces<'_> {
             })
         })
     }
-}
-
-/// The chance that a die's first roll explodes, and that each extra roll does.
-#[derive(Clone, Copy)]
-pub(super) struct Chain {
-    pub first: f64,
-    pub again: f64,
 }
 
 /// What the steps of one term depend on, beyond the term.

@@ -1,6 +1,7 @@
 //! Pools: dice that are rerolled, exploded, kept, dropped and counted, without their rolls ever being listed.
 
 mod answer;
+mod depth;
 mod explorer;
 mod handfuls;
 mod joint;
@@ -17,6 +18,7 @@ mod weigh;
 
 use std::sync::Arc;
 
+pub(crate) use depth::{Chain, MAX_EXPLODE_DEPTH, cut_short, enough_depth};
 pub(crate) use explorer::Explorer;
 pub(crate) use joint::{Ask, Joint};
 pub(crate) use knowledge::Query;
@@ -31,9 +33,6 @@ use crate::error::{Error, Result};
 use crate::meter::Meter;
 use crate::options::Options;
 use crate::sum::Sum;
-
-/// The most extra rolls that one die can be followed for.
-pub(crate) const MAX_EXPLODE_DEPTH: u32 = 10_000;
 
 /// Dice and what is done to them, in order. Nothing is computed until a total or a count is asked for.
 ///
@@ -146,6 +145,33 @@ impl Pool {
             }
             _ => handfuls::Handfuls::of(self, meter)?.ask(&[(Ask::Value, 1)], meter),
         }
+    }
+}
+
+impl Distribution {
+    /// Rolls this, and whenever it matches rolls it again and adds, up to [`Options::explode_depth`] more times.
+    ///
+    /// ```
+    /// use oddly::{Distribution, Options};
+    ///
+    /// let ace = Distribution::die(6)?.explode(|face| face == 6, &Options::new())?;
+    /// assert_eq!(ace.at_least(8).to_string(), "5/36");
+    /// # Ok::<(), oddly::Error>(())
+    /// ```
+    pub fn explode(
+        &self,
+        matches: impl Fn(i64) -> bool + Send + Sync + 'static,
+        options: &Options,
+    ) -> Result<Distribution> {
+        let meter = Meter::new(options);
+        let chance = self.mapped(|face| Ok(i64::from(matches(face))), &meter)?.exactly(1);
+        if chance.is_certain() && options.explode_depth.is_none() {
+            let error = Error::input("endless", "every face would explode, without end");
+            return Err(error.with_hint("leave a face that does not explode"));
+        }
+        let chain = Chain { first: chance.to_f64(), again: chance.to_f64() };
+        let depth = options.explode_depth.map_or_else(|| enough_depth(&[(chain, 1.0)]), Ok)?;
+        Pool::new(1, self).compound(matches, depth).total(options)
     }
 }
 

@@ -8,7 +8,7 @@ use crate::error::{Error, Result, named};
 /// The most decimals that can be asked for.
 const MAX_DIGITS: usize = 1000;
 
-/// What kind of text to write. It parses from the names that `--format` takes, and from `svg`.
+/// What kind of text to write. It parses from the names that `--format` takes, and from `svg` and `html`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Format {
@@ -21,6 +21,8 @@ pub enum Format {
     Csv,
     /// The table in Markdown.
     Markdown,
+    /// The table as a fragment of HTML.
+    Html,
     /// `[0.25000,0.50000,0.25000]`
     List,
     /// A line for each outcome, as in `2: 2.777778e-02`.
@@ -37,7 +39,7 @@ impl FromStr for Format {
     fn from_str(name: &str) -> Result<Format> {
         use Format::*;
         let plain = [("table", Table), ("json", Json), ("csv", Csv), ("markdown", Markdown), ("list", List)];
-        let special = [("scientific", Scientific), ("anydice-csv", AnydiceCsv), ("svg", Svg)];
+        let special = [("scientific", Scientific), ("anydice-csv", AnydiceCsv), ("svg", Svg), ("html", Html)];
         named("format", name, &[&plain[..], &special].concat())
     }
 }
@@ -141,6 +143,9 @@ impl Layout {
     pub(super) fn check(&self, outputs: &[Output]) -> Result<()> {
         if self.digits.is_some_and(|digits| digits > MAX_DIGITS) {
             return Err(Error::call("bad-option", format!("at most {MAX_DIGITS} digits can be shown")));
+        }
+        if outputs.iter().any(|output| output.answers.len() != outputs[0].answers.len()) {
+            return Err(Error::call("bad-option", "these outputs answer different questions, so they share no table"));
         }
         let asked = outputs.iter().any(|output| !output.answers.is_empty());
         if asked && (self.summary || matches!(self.format, Format::AnydiceCsv | Format::Svg)) {

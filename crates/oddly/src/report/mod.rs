@@ -2,6 +2,7 @@
 
 mod anydice_csv;
 mod csv;
+mod html;
 pub(crate) mod json;
 mod layout;
 mod lists;
@@ -10,6 +11,7 @@ mod output;
 mod rows;
 mod sheet;
 mod sink;
+mod stored;
 mod svg;
 mod text;
 
@@ -39,6 +41,13 @@ use sink::Sink;
 pub struct Report {
     pub(crate) outputs: Vec<Output>,
     pub(crate) notes: Vec<Note>,
+}
+
+/// A report on some outputs of other reports, without notes.
+impl FromIterator<Output> for Report {
+    fn from_iter<I: IntoIterator<Item = Output>>(outputs: I) -> Report {
+        Report { outputs: outputs.into_iter().collect(), notes: Vec::new() }
+    }
 }
 
 impl Report {
@@ -75,6 +84,7 @@ impl Report {
         match layout.format {
             Format::Table => text::write(&sheet::sheet(outputs, layout, &sink.meter)?, layout, &mut sink),
             Format::Markdown => markdown::write(&sheet::sheet(outputs, layout, &sink.meter)?, &mut sink),
+            Format::Html => html::write(&sheet::sheet(outputs, layout, &sink.meter)?, &mut sink),
             Format::Json => json::write(self, layout, &mut sink),
             Format::Csv => csv::write(outputs, layout, &mut sink),
             Format::List | Format::Scientific => lists::write(outputs, layout, &mut sink),

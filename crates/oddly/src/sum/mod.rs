@@ -61,6 +61,18 @@ impl Sum {
         Sum { terms, lowest, highest }.times(dice)
     }
 
+    /// These dice, and the constant that makes their lowest total this one.
+    pub fn from_lowest(lowest: i64, dice: &[(Distribution, u64)]) -> Result<Sum> {
+        let mut sum = Sum::constant(lowest);
+        for (die, dice) in dice {
+            let part = Sum::of(die, *dice)?;
+            let span = part.highest.abs_diff(part.lowest);
+            sum.highest = sum.highest.checked_add_unsigned(span).ok_or_else(Error::overflow)?;
+            sum.terms.extend(part.terms);
+        }
+        Ok(sum)
+    }
+
     pub fn lowest(&self) -> i64 {
         self.lowest
     }
@@ -151,7 +163,9 @@ impl Sum {
             return Ok(table);
         }
         let table = floating::table(self, meter)?;
-        let source = table.trimmed.then(|| Arc::new(self.clone()) as Arc<dyn FarTails>);
+        // Trimmed dice know nothing of the far tails, and keeping them would chain every table to the one before.
+        let knows_tails = table.trimmed && !self.terms.iter().any(|term| term.die.is_trimmed());
+        let source = knows_tails.then(|| Arc::new(self.clone()) as Arc<dyn FarTails>);
         let sum = Distribution::from_floats(table, source, meter)?;
         sum.with_moments(self.moments(meter)?);
         Ok(sum)
@@ -191,6 +205,10 @@ impl FarTails for Sum {
     /// One chance in floating point, without the table.
     fn far_chance(&self, event: Event, meter: &Meter) -> Result<Chance> {
         floating::chance(self, event, meter)
+    }
+
+    fn dice(&self) -> Vec<(Distribution, u64)> {
+        self.terms.iter().map(|term| (term.die.clone(), term.dice)).collect()
     }
 }
 
@@ -237,16 +255,22 @@ impl Distribution {
 /// If there are no dice or no sides, or the list would take more than 2 GiB.
 #[doc(alias = "dicesProbability")]
 pub fn sum_probabilities(dice: u64, sides: u64) -> Result<Vec<f64>> {
+    sum_probabilities_with(dice, sides, &Options::new())
+}
+
+/// [`sum_probabilities`], with the precision and the limits in `options`.
+pub fn sum_probabilities_with(dice: u64, sides: u64, options: &Options) -> Result<Vec<f64>> {
     if dice == 0 {
         return Err(Error::input("no-dice", "there are no dice to throw").with_hint("throw at least one"));
     }
-    let meter = Meter::default();
+    let meter = Meter::new(options);
     let totals = dice as f64 * sides.saturating_sub(1) as f64 + 1.0;
     let _held = meter.reserve(8.0 * totals)?;
     let sum = Sum::of(&Distribution::fair(1, sides, &meter)?, dice)?;
     let table = sum.table(&meter)?;
     let mut list = vec![0.0; totals as usize];
     for (total, probability) in table.outcomes().zip(table.probabilities()) {
+        meter.charge(40)?;
         list[total.abs_diff(sum.lowest) as usize] = probability;
     }
     Ok(list)

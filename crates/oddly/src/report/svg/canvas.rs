@@ -4,6 +4,8 @@ use std::fmt::Write;
 
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
+use crate::report::html::escaped;
+
 pub(super) const WIDTH: f64 = 800.0;
 /// The width allowed for a letter of a label. No font is at hand to measure, so it errs on the wide side.
 pub(super) const LETTER: f64 = 7.0;
@@ -37,10 +39,6 @@ fn shortened(text: &str, room: f64) -> String {
         letters.take_while(fits).collect()
     };
     half(&mut text.chars()).into_iter().chain(['…']).chain(half(&mut text.chars().rev()).into_iter().rev()).collect()
-}
-
-fn escaped(text: &str) -> String {
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
 }
 
 #[derive(Default)]

@@ -1,0 +1,50 @@
+//! Outputs as bytes.
+
+use oddly::{Format, Layout, Options, Output, Precision, Report};
+
+fn json(output: &Output) -> String {
+    let layout = Layout::new().format(Format::Json).counts(true);
+    Report::from_iter([output.clone()]).render(&layout, &Options::new()).unwrap()
+}
+
+fn output(roll: &str, precision: Precision) -> Output {
+    let options = Options::new().precision(precision).set("n=3").unwrap();
+    oddly::evaluate(&[roll], &options).unwrap().outputs()[0].clone()
+}
+
+#[test]
+fn every_kind_of_output_comes_back_whole() {
+    for roll in ["100d6-400", "(n)d6!", "d20 vs d12", "d20 > 5", "7", "2000d6+d8", "d{0,1,1000}*d4"] {
+        for precision in [Precision::Exact, Precision::Float] {
+            let before = output(roll, precision);
+            let after = Output::from_bytes(&before.to_bytes().unwrap()).unwrap();
+            assert_eq!(before.distribution(), after.distribution(), "{roll}");
+            assert!(json(&before) == json(&after), "{roll}");
+        }
+    }
+}
+
+#[test]
+fn a_floating_sum_keeps_its_far_tails() {
+    let before = output("2000d6-5", Precision::Float);
+    let after = Output::from_bytes(&before.to_bytes().unwrap()).unwrap();
+    // One die shows 2 and the rest 1: 2000 ways in 6^2000.
+    let rare = after.distribution().unwrap().exactly(1996).log10();
+    assert!((rare - (2000f64.log10() - 2000.0 * 6f64.log10())).abs() < 1e-9, "{rare}");
+}
+
+#[test]
+fn damage_is_an_error_or_a_table_that_prints() {
+    for precision in [Precision::Exact, Precision::Float] {
+        let bytes = output("d(n) vs d2", precision).to_bytes().unwrap();
+        for at in 0..bytes.len() {
+            assert_eq!(Output::from_bytes(&bytes[..at]).unwrap_err().code(), "damaged");
+            let mut changed = bytes.clone();
+            changed[at] ^= 0xff;
+            if let Ok(output) = Output::from_bytes(&changed) {
+                assert!(json(&output).contains("probabilities"));
+            }
+        }
+    }
+    assert_eq!(Output::from_bytes(&[2, 0]).unwrap_err().code(), "later-format");
+}
