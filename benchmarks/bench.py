@@ -12,6 +12,13 @@ import sums
 import wasm
 
 
+def python_package() -> None:
+    # The package is built and installed only for its own section.
+    import package
+
+    package.run()
+
+
 def main(words: list[str]) -> int:
     files = [word for word in words if "programs" in words and word.endswith((".jsonl", ".jsonl.gz"))]
     names = [word for word in words if word not in files]
@@ -20,6 +27,7 @@ def main(words: list[str]) -> int:
         "pools": pools.run,
         "programs": partial(programs.run, [Path(file) for file in files]),
         "risk": programs.risk,
+        "python": python_package,
         "wasm": wasm.run,
     }
     for name in names:

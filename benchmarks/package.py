@@ -1,0 +1,100 @@
+"""The Python package against icepool, with the counts delivered as Python ints."""
+
+import multiprocessing
+import time
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+from functools import partial
+from statistics import geometric_mean
+from typing import Any
+
+import icepool  # type: ignore[import-untyped]
+from measure import check, duration, python, ratio, table, verdict
+
+import oddly
+
+PROCESSES = 5
+BUDGET_SECONDS = 2.0
+
+Answer = tuple[Sequence[int], Sequence[int]]
+
+
+def attack(die: Callable[[int], Any], sides: int) -> Any:
+    damage = die(8)
+    return die(sides).map(lambda roll: 2 @ damage + 3 if roll == sides else damage + 3 if roll > sides // 2 else 0)
+
+
+def their_die(sides: int) -> Any:
+    return icepool.Die(range(1, sides + 1))
+
+
+def summed(dice: int) -> tuple[Callable[[int], Any], Callable[[int], Any]]:
+    return lambda sides: dice @ oddly.d(sides), lambda sides: dice @ their_die(sides)
+
+
+def best(keep: int, dice: int) -> tuple[Callable[[int], Any], Callable[[int], Any]]:
+    return lambda sides: oddly.d(sides).keep_highest(keep, of=dice), lambda sides: their_die(sides).highest(dice, keep)
+
+
+# The number of sides, and oddly's and icepool's way to the roll from that.
+CASES: dict[str, tuple[int, Callable[[int], Any], Callable[[int], Any]]] = {
+    "d20+5": (20, lambda sides: oddly.d(sides) + 5, lambda sides: their_die(sides) + 5),
+    "3d6": (6, *summed(3)),
+    "3d6, from text": (6, lambda sides: oddly.odds(f"3d{sides}"), summed(3)[1]),
+    "4d6kh3": (6, *best(3, 4)),
+    "4d6kh3, from text": (6, lambda sides: oddly.odds(f"4d{sides}kh3"), best(3, 4)[1]),
+    "2d20kh1": (20, *best(1, 2)),
+    "d6!, depth 9": (6, lambda sides: oddly.d(sides).explode(depth=9), lambda sides: their_die(sides).explode()),
+    "10d10cs>=8": (10, lambda sides: 10 @ (oddly.d(sides) >= 8), lambda sides: 10 @ (their_die(sides) >= 8)),
+    "An attack, by map": (20, partial(attack, oddly.d), partial(attack, their_die)),
+    "100d6": (6, *summed(100)),
+    "20d100": (100, *summed(20)),
+    "20d20kh10": (20, *best(10, 20)),
+}
+
+
+def compute(name: str, ours: bool, sides: int | None = None) -> Answer:
+    usual, our_way, their_way = CASES[name]
+    if ours:
+        roll = our_way(sides or usual)
+        return roll.outcomes, roll.counts
+    die = their_way(sides or usual)
+    return die.outcomes(), die.quantities()
+
+
+def chances(answer: Answer) -> dict[int, Fraction]:
+    total = sum(answer[1])
+    return {int(outcome): Fraction(ways, total) for outcome, ways in zip(*answer, strict=True) if ways}
+
+
+def first_time(name: str, ours: bool) -> tuple[float, dict[int, Fraction]]:
+    """Other dice warm the code up, and leave icepool nothing to remember."""
+    for sides in (2, 3):
+        compute(name, ours, sides)
+    start = time.perf_counter()
+    answer = compute(name, ours)
+    return time.perf_counter() - start, chances(answer)
+
+
+def best_first_time(name: str, ours: bool) -> tuple[float, dict[int, Fraction]]:
+    runs: list[tuple[float, dict[int, Fraction]]] = []
+    while len(runs) < PROCESSES and sum(run[0] for run in runs) < BUDGET_SECONDS:
+        with multiprocessing.get_context("spawn").Pool(1) as process:
+            runs.append(process.apply(first_time, (name, ours)))
+    return min(runs, key=lambda run: run[0])
+
+
+def run() -> None:
+    rows, leads = [], []
+    for name in CASES:
+        (ours, answer), (theirs, expected) = best_first_time(name, True), best_first_time(name, False)
+        again, theirs_again = (python(partial(compute, name, side), chances) for side in (True, False))
+        check(answer == expected == again.answer == theirs_again.answer, f"{name} has icepool's chances")
+        leads.append((theirs / ours, theirs_again.seconds / again.seconds))
+        first = [duration(ours), duration(theirs), ratio(leads[-1][0])]
+        rows.append([name, *first, duration(again.seconds), duration(theirs_again.seconds), ratio(leads[-1][1])])
+    columns = list(zip(*leads, strict=True))
+    rows.append(["Geometric mean", *(cell for column in columns for cell in ("", "", ratio(geometric_mean(column))))])
+    rows.append(["Target", *(cell for column in columns for cell in ("", "", verdict("ahead", min(column) > 1)))])
+    heads = ["Work", "oddly", "icepool", "Lead", "oddly, repeated", "icepool, repeated", "Lead, repeated"]
+    table("From Python", heads, rows)

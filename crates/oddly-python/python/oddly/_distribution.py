@@ -1,0 +1,355 @@
+"""The distribution: what can be read from it, and made from it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Container, Sequence
+from fractions import Fraction
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NoReturn, SupportsIndex, TypeAlias, Union
+
+from . import _engine
+from ._engine import Table
+from ._errors import InputError, Note
+from ._options import Options, time_left, work
+from ._options import options as limited
+from ._showing import Result, optional
+from ._values import HIGHEST, LOWEST, count, outcome, whole, wrong
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+Operand: TypeAlias = Union["Distribution", SupportsIndex]
+Faces: TypeAlias = SupportsIndex | Container[int] | Callable[[int], object]
+
+
+def of(table: Table, notes: tuple[Note, ...] = ()) -> Distribution:
+    made = object.__new__(Distribution)
+    made.__dict__.update(_table=table, notes=notes)
+    return made
+
+
+def operand(value: Operand, what: str = "an operand") -> Table | int:
+    return value._numbers() if isinstance(value, Distribution) else outcome(value, what)
+
+
+def _apply(sign: str, left: Operand, right: Operand) -> Distribution:
+    if isinstance(left, bool) or isinstance(right, bool):
+        raise TypeError("True and False are not rolls; if this came from `roll == 6`, write `roll.eq(6)`")
+    a, b = operand(left), operand(right)
+    try:
+        return of(_engine.repeat(a, b, work()) if sign == "@" else _engine.apply(sign, a, b, work()))
+    except InputError as error:
+        if error.code != "undefined":
+            raise
+        divisor = right if isinstance(right, Distribution) else of(_engine.weighted([(outcome(right), 1)]))
+        if sign in ("//", "%") and 0 in divisor.outcomes:
+            raise wrong("this can divide by zero", "keep the divisor from 0", "division-by-zero") from None
+        if sign == "**" and divisor.outcomes[0] < 0:
+            raise wrong("the exponent can be negative", "keep it at 0 or more", "not-whole") from None
+        raise wrong("an outcome does not fit in 64 bits", "use smaller numbers", "overflow") from None
+
+
+def _operator(sign: str, reflected: bool = False) -> Callable[[Distribution, Operand], Distribution]:
+    def method(self: Distribution, other: Operand) -> Any:
+        if not isinstance(other, Distribution) and not hasattr(other, "__index__"):
+            return NotImplemented
+        return _apply(sign, other, self) if reflected else _apply(sign, self, other)
+
+    return method
+
+
+class Distribution(Result):
+    """The chance of every outcome of a roll. It never changes. `odds`, `d` and `die` make one.
+
+    `+ - * // % **` treat their two sides as independent rolls, and `n @ roll` is the total of n rolls.
+    `< <= > >=`, `eq` and `ne` give 1 for yes and 0 for no. `==` asks whether two distributions are the same.
+
+    >>> d6 = oddly.d(6)
+    >>> d6 + d6 == 2 @ d6
+    True
+    >>> (5 @ (d6 >= 5)).at_least(3)
+    Fraction(17, 81)
+    """
+
+    _table: Table
+    # NumPy's integers then leave `n @ roll` and `n + roll` to us.
+    __array_ufunc__ = None
+
+    def __init__(self) -> None:
+        raise TypeError("make a distribution with oddly.odds, oddly.d or oddly.die")
+
+    @property
+    def label(self) -> str | None:
+        """The roll as typed, or the name that a program gave it. A result of arithmetic has none."""
+        return self._table.label() or None
+
+    @property
+    def exact(self) -> bool:
+        """Whether the chances are whole counts, and not floating point."""
+        return self._table.is_exact()
+
+    @cached_property
+    def outcomes(self) -> tuple[Any, ...]:
+        """What can occur: ints in ascending order, or the names of named results.
+
+        In floating point, outcomes below 1e-300 may be left out, except the lowest and the highest.
+
+        >>> oddly.odds("2*d3").outcomes, oddly.odds("d6 vs d6").outcomes
+        ((2, 4, 6), ('win', 'tie', 'lose'))
+        """
+        names, outcomes = self._table.names(), self._table.outcomes()
+        return outcomes if names is None else tuple(names[index] for index in outcomes)
+
+    @cached_property
+    def probabilities(self) -> tuple[float, ...]:
+        """The nearest float to the chance of each outcome, which is 0.0 for a chance below 5e-324."""
+        return self._table.probabilities()
+
+    @cached_property
+    def counts(self) -> tuple[int, ...]:
+        """The ways to get each outcome. They need not be in lowest terms, and floating point has none.
+
+        >>> roll = oddly.odds("2d3")
+        >>> roll.counts, roll.total
+        ((1, 2, 3, 2, 1), 9)
+        """
+        return self._whole().counts()
+
+    @property
+    def total(self) -> int:
+        """The sum of the counts."""
+        return self._whole().total()
+
+    @property
+    def min(self) -> int | None:
+        """The lowest outcome. Like every statistic, it is None for named results and for an empty output."""
+        return None if self._table.names() else self._table.lowest()
+
+    @property
+    def max(self) -> int | None:
+        """The highest outcome."""
+        return None if self._table.names() else self._table.highest()
+
+    @property
+    def mean(self) -> float | None:
+        """The mean, which for a yes-or-no question is the chance of yes."""
+        return self._moments()[0]
+
+    @property
+    def deviation(self) -> float | None:
+        """The population standard deviation."""
+        return self._moments()[1]
+
+    def percentile(self, percent: float) -> int | None:
+        """The lowest outcome that this percentage of rolls does not exceed.
+
+        >>> oddly.odds("3d6").percentile(90)
+        14
+        """
+        if not 0 <= percent <= 100:
+            raise wrong(f"a percentile is from 0 to 100, and {percent} is not", code="bad-percentile")
+        return None if self._table.names() else self._table.percentile(percent)
+
+    def exactly(self, outcome: SupportsIndex | str) -> Fraction | float:
+        """The chance of this outcome: a Fraction if exact, and otherwise a float.
+
+        >>> oddly.odds("2d6").exactly(7), oddly.odds("d6 vs d6").exactly("win")
+        (Fraction(1, 6), Fraction(5, 12))
+        """
+        if not isinstance(outcome, str):
+            return self._chance(outcome, 0)
+        names = self._table.names() or []
+        if outcome not in names:
+            raise wrong(f"there is no result {outcome!r}", f"use {', '.join(map(repr, names)) or 'a number'}")
+        return _fraction(self._table.chance(names.index(outcome), 0))
+
+    def at_least(self, outcome: SupportsIndex) -> Fraction | float:
+        """The chance of this outcome or a higher one."""
+        return self._chance(outcome, 1)
+
+    def at_most(self, outcome: SupportsIndex) -> Fraction | float:
+        """The chance of this outcome or a lower one."""
+        return self._chance(outcome, -1)
+
+    def keep_highest(self, keep: int = 1, *, of: int, **options: Unpack[Options]) -> Distribution:
+        """The total of the best `keep` of so many rolls of this.
+
+        >>> oddly.d(6).keep_highest(3, of=4) == oddly.odds("4d6kh3")
+        True
+        """
+        return kept([(count(of, "the number of dice"), self)], True, keep, options)
+
+    def keep_lowest(self, keep: int = 1, *, of: int, **options: Unpack[Options]) -> Distribution:
+        """The total of the worst `keep` of so many rolls of this.
+
+        >>> oddly.d(20).keep_lowest(of=2).at_least(11)
+        Fraction(1, 4)
+        """
+        return kept([(count(of, "the number of dice"), self)], False, keep, options)
+
+    def explode(self, on: Faces | None = None, *, depth: int | None = None, **options: Unpack[Options]) -> Distribution:
+        """Rolls again and adds, as long as the roll is the highest outcome, and at most `depth` more times.
+
+        `on` names other outcomes: one, a collection, or a function that tests them.
+        The default depth cuts less than one roll in a billion short.
+
+        >>> oddly.d(6).explode().at_least(8)
+        Fraction(5, 36)
+        >>> oddly.d(4).explode([3, 4], depth=1).max
+        8
+        """
+        limits = work(options if depth is None else {**options, "explode_depth": depth})
+        faces = self._matching((self.max or 0) if on is None else on)
+        return of(_engine.explode(self._numbers(), faces, limits))
+
+    def reroll(self, on: Faces, *, once: bool = False, **options: Unpack[Options]) -> Distribution:
+        """Rolls again until the outcome is not among `on`, which is as for `explode`. With `once`, the second stands.
+
+        >>> oddly.d(6).reroll(1).outcomes
+        (2, 3, 4, 5, 6)
+        >>> oddly.d(6).reroll(lambda face: face <= 2, once=True).exactly(1)
+        Fraction(1, 18)
+        """
+        limits = work(options)
+        return of(_engine.reroll(self._numbers(), self._matching(on), bool(once), limits))
+
+    def map(self, function: Callable[[Any], Operand], **options: Unpack[Options]) -> Distribution:
+        """Calls `function` with each outcome. It gives a whole number, or a distribution to roll next.
+
+        >>> d8 = oddly.d(8)
+        >>> oddly.d(20).map(lambda hit: 2 @ d8 if hit == 20 else d8 if hit >= 11 else 0).mean
+        2.475
+        """
+        with limited(**options):
+            results, timed = [], time_left() is not None
+            for each in self.outcomes:
+                results.append(operand(function(each), "a result of the function"))
+                if timed:
+                    time_left()
+            return of(_engine.mix(self._table, results, work()))
+
+    def eq(self, other: Operand) -> Distribution:
+        """1 when this roll equals the other, and 0 when not.
+
+        >>> oddly.d(6).eq(oddly.d(6)).exactly(1)
+        Fraction(1, 6)
+        """
+        return _apply("==", self, other)
+
+    def ne(self, other: Operand) -> Distribution:
+        """1 when this roll differs from the other, and 0 when not."""
+        return _apply("!=", self, other)
+
+    def to_numpy(self) -> tuple[Any, Any]:
+        """The outcomes and their probabilities, as two arrays.
+
+        >>> oddly.d(2).to_numpy()
+        (array([1, 2]), array([0.5, 0.5]))
+        """
+        numpy = optional("numpy")
+        return numpy.array(self.outcomes, str if self._table.names() else "int64"), numpy.array(self.probabilities)
+
+    def to_pandas(self) -> Any:
+        """The probabilities as a Series, indexed by outcome.
+
+        >>> oddly.odds("2d2").to_pandas().to_dict()
+        {2: 0.25, 3: 0.5, 4: 0.25}
+        """
+        pandas, (outcomes, probabilities) = optional("pandas"), self.to_numpy()
+        return pandas.Series(probabilities, pandas.Index(outcomes, name="outcome"), name=self.label or "probability")
+
+    __add__, __radd__ = _operator("+"), _operator("+", True)
+    __sub__, __rsub__ = _operator("-"), _operator("-", True)
+    __mul__, __rmul__ = _operator("*"), _operator("*", True)
+    __floordiv__, __rfloordiv__ = _operator("//"), _operator("//", True)
+    __mod__, __rmod__ = _operator("%"), _operator("%", True)
+    __pow__, __rpow__ = _operator("**"), _operator("**", True)
+    __matmul__, __rmatmul__ = _operator("@"), _operator("@", True)
+    __lt__, __le__, __gt__, __ge__ = _operator("<"), _operator("<="), _operator(">"), _operator(">=")
+
+    def __neg__(self) -> Distribution:
+        return _apply("-", 0, self)
+
+    def __pos__(self) -> Distribution:
+        return self
+
+    def __abs__(self) -> Distribution:
+        self._numbers()
+        return self.map(abs)
+
+    def __truediv__(self, other: object) -> NoReturn:
+        raise TypeError("outcomes are whole numbers; write // to divide and round down")
+
+    __rtruediv__ = __truediv__
+
+    def __bool__(self) -> NoReturn:
+        raise TypeError(
+            "a distribution is neither true nor false. For a chance, write roll.at_least(15); to branch on the "
+            "outcome, roll.map(lambda n: a if n >= 15 else b); for the better of two rolls, oddly.highest(a, b)"
+        )
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Distribution):
+            return NotImplemented
+        if self._table.names() or other._table.names():
+            return self.exact == other.exact and self._by_name() == other._by_name()
+        return self._table.equals(other._table)
+
+    def __hash__(self) -> int:
+        return hash(frozenset(zip(self.outcomes, self.probabilities, strict=True)))
+
+    def __repr__(self) -> str:
+        names = self._table.names()
+        facts = "no outcomes" if self.mean is None else f"from {self.min} to {self.max}, mean {self.mean:.2f}"
+        facts = ", ".join(map(repr, self.outcomes)) if names else facts
+        precision = "exact" if self.exact else "floating point"
+        return f"<Distribution{f' {self.label!r}' if self.label else ''}: {facts}, {precision}>"
+
+    def __getstate__(self) -> tuple[object, ...]:
+        return self._pickled(self._table.to_bytes())
+
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        self.__dict__["_table"] = Table.from_bytes(self._unpickled(state))
+
+    def _tables(self) -> list[tuple[str, Table]]:
+        return [(self.label or "result", self._table)]
+
+    def _numbers(self) -> Table:
+        if self._table.names():
+            raise wrong("this roll gives names, not numbers", "turn them into numbers with map", "named-result")
+        return self._table
+
+    def _whole(self) -> Table:
+        if not self.exact:
+            raise wrong("this result is in floating point, so it has no counts", "use exact=True", "not-exact")
+        return self._table
+
+    def _moments(self) -> tuple[float, float] | tuple[None, None]:
+        return (None if self._table.names() else self._table.moments()) or (None, None)
+
+    def _by_name(self) -> dict[object, Fraction | float]:
+        return {name: self.exactly(name) for name in self.outcomes}
+
+    def _chance(self, outcome: SupportsIndex, side: int) -> Fraction | float:
+        table, outcome = self._numbers(), whole(outcome, "an outcome")
+        if LOWEST <= outcome <= HIGHEST:
+            return _fraction(table.chance(outcome, side))
+        certain = side * outcome < 0 and table.rows() > 0
+        return Fraction(certain) if self.exact else float(certain)
+
+    def _matching(self, on: Faces) -> set[int]:
+        faces = self._numbers().outcomes()
+        if callable(on):
+            return {face for face in faces if on(face)}
+        if isinstance(on, Container) and not isinstance(on, str):
+            return {face for face in faces if face in on}
+        return {outcome(on, "a face")}
+
+
+def kept(dice: Sequence[tuple[int, Operand]], highest: bool, keep: int, options: Options) -> Distribution:
+    pool = [(number, operand(die, "a die")) for number, die in dice]
+    return of(_engine.keep(pool, highest, count(keep, "the number of dice to keep"), work(options)))
+
+
+def _fraction(chance: tuple[int, int] | float) -> Fraction | float:
+    return Fraction(*chance) if isinstance(chance, tuple) else chance

@@ -1,0 +1,94 @@
+"""Errors and notes."""
+
+from __future__ import annotations
+
+import json
+import re
+from dataclasses import dataclass
+
+# The engine's hints name the command line's options.
+_KEYWORDS = [
+    (r"ask one question, such as --at-least X, which needs no table", "ask a question, as in odds('3d6 >= 15')"),
+    (r"--dialect (\w+) or (\w+)", r"dialect='\1' or '\2'"),
+    (r"--dialect (\w+)", r"dialect='\1'"),
+    (r"--set (\w+)=(\d+)", r"set={'\1': \2}"),
+    (r"--float\b", "float=True"),
+    (r"`oddly run`", "oddly.run"),
+    (r"--(max|explode)-(memory|depth)\b", r"\1_\2"),
+]
+# An error quotes this many characters on either side of its place.
+_CONTEXT = 40
+
+
+@dataclass(frozen=True)
+class Note:
+    """A remark on how a roll or a program was read.
+
+    `code` never changes. `span` counts characters of `text`, and each of `rewrites` could stand in its place.
+
+    >>> note = oddly.odds("d6/2").notes[0]
+    >>> note.code, note.hint
+    ('rounded', 'choose with floor, ceil or round')
+    """
+
+    code: str
+    message: str
+    hint: str | None = None
+    span: tuple[int, int] | None = None
+    text: str | None = None
+    rewrites: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        return f"{self.message}; {self.hint}" if self.hint else self.message
+
+
+def read_note(fields_json: str, text: str | None) -> Note:
+    fields = json.loads(fields_json)
+    hint, span = fields["hint"], fields["span"]
+    for flag, keyword in _KEYWORDS if hint else ():
+        hint = re.sub(flag, keyword, hint)
+    return Note(fields["code"], fields["message"], hint, span and tuple(span), text, tuple(fields.get("rewrites", ())))
+
+
+class Error(Exception):
+    """Why there is no answer. It has the fields of a `Note`.
+
+    >>> try:
+    ...     oddly.odds("1 + 2d0")
+    ... except oddly.Error as error:
+    ...     error.code, error.span, error.hint
+    ('no-sides', (4, 7), 'write d6 for six sides')
+    """
+
+    __module__ = "oddly"
+
+    def __init__(self, note: Note) -> None:
+        super().__init__(note)
+        self.code, self.message, self.hint = note.code, note.message, note.hint
+        self.span, self.text, self.rewrites = note.span, note.text, note.rewrites
+
+    def __str__(self) -> str:
+        lines = [self.message, *self._place(), *([f"hint: {self.hint}"] if self.hint else [])]
+        return "\n".join(lines)
+
+    def _place(self) -> list[str]:
+        if not self.text or not self.span or self.span == (0, 0):
+            return []
+        start, end = self.span
+        earlier = re.split("\r\n|[\r\n]", self.text[:start])
+        before, rest = earlier[-1][-_CONTEXT:], re.split("[\r\n]", self.text[start : start + _CONTEXT])[0]
+        heading = f"  line {len(earlier)}: " if len(self.text.strip().splitlines()) > 1 else "  "
+        shown = "".join(letter if letter.isprintable() else " " for letter in before + rest)
+        return [heading + shown, " " * len(heading + before) + "^" * max(1, min(end - start, len(rest)))]
+
+
+class InputError(Error, ValueError):
+    """The roll, the program or an argument is wrong."""
+
+    __module__ = "oddly"
+
+
+class LimitError(Error):
+    """A limit was reached, such as `timeout` or `max_memory`."""
+
+    __module__ = "oddly"

@@ -1,0 +1,81 @@
+"""Several labelled results."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from ._distribution import Distribution
+from ._engine import Table
+from ._errors import Note
+from ._showing import Result, optional
+
+
+class Report(Result):
+    """The outputs of a program or of some rolls, in order, and the notes on them. Index it by number or by label.
+
+    >>> report = oddly.run('output 2d6 named "sword" output d12 named "axe"')
+    >>> [output.label for output in report], report["axe"].mean
+    (['sword', 'axe'], 6.5)
+
+    To show distributions side by side, make a report of them:
+
+    >>> oddly.Report([oddly.d(12), 2 @ oddly.d(6)])
+    <Report: 'output 1', 'output 2'>
+    """
+
+    outputs: tuple[Distribution, ...]
+
+    def __init__(self, outputs: Iterable[Distribution], notes: Iterable[Note] = ()) -> None:
+        self.__dict__.update(outputs=tuple(outputs), notes=tuple(notes))
+        if not all(isinstance(output, Distribution) for output in self.outputs):
+            raise TypeError("a report takes a list of distributions")
+
+    def __len__(self) -> int:
+        return len(self.outputs)
+
+    def __iter__(self) -> Iterator[Distribution]:
+        return iter(self.outputs)
+
+    def __getitem__(self, key: int | str) -> Distribution:
+        if not isinstance(key, str):
+            return self.outputs[key]
+        for (label, _), output in zip(self._tables(), self.outputs, strict=True):
+            if label == key:
+                return output
+        raise KeyError(key)
+
+    def to_pandas(self) -> Any:
+        """The probabilities as a DataFrame, with a row for each outcome and a column for each output.
+
+        >>> oddly.evaluate("d2", "d4").to_pandas().loc[3].to_dict()
+        {'d2': 0.0, 'd4': 0.25}
+        """
+        pandas = optional("pandas")
+        columns = [output.to_pandas().rename(label) for (label, _), output in zip(self._tables(), self, strict=True)]
+        numbers = not any(output._table.names() for output in self)
+        return pandas.concat(columns, axis=1, sort=numbers).fillna(0.0) if columns else pandas.DataFrame()
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Report):
+            return NotImplemented
+        return self._labels() == other._labels() and self.outputs == other.outputs
+
+    def __hash__(self) -> int:
+        return hash(self.outputs)
+
+    def __repr__(self) -> str:
+        labels = [*map(repr, self._labels()[:5]), *([f"and {len(self) - 5} more"] if len(self) > 5 else [])]
+        return f"<Report: {', '.join(labels) or 'no outputs'}>"
+
+    def __getstate__(self) -> tuple[object, ...]:
+        return self._pickled(self.outputs)
+
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        self.__dict__["outputs"] = self._unpickled(state)
+
+    def _labels(self) -> list[str]:
+        return [label for label, _ in self._tables()]
+
+    def _tables(self) -> list[tuple[str, Table]]:
+        return [(output.label or f"output {number}", output._table) for number, output in enumerate(self.outputs, 1)]

@@ -1,0 +1,117 @@
+"""Rolling the dice for real."""
+
+from __future__ import annotations
+
+import json
+import os
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, overload
+
+from . import _engine
+from ._errors import LimitError, Note, read_note
+from ._options import Options, work
+from ._values import count, text, whole, wrong
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+_MOST_TIMES = 100_000
+
+
+@dataclass(frozen=True)
+class Throw:
+    """One die as it fell."""
+
+    term: str
+    """The part of the roll that it belongs to."""
+    face: int
+    value: int
+    """What it adds to the term: 0 if it was dropped, and 1, 0 or -1 if it was counted."""
+    dropped: bool
+    exploded: bool
+    earlier: tuple[int, ...]
+    """The faces that it showed before it was rerolled."""
+    parts: tuple[int, ...]
+    """The rolls that were added to make it, if it compounded."""
+
+
+def _throw(term: str, die: dict[str, Any]) -> Throw:
+    marks = die["dropped"], die["exploded"]
+    return Throw(term, die["face"], die["value"], *marks, tuple(die["earlier"]), tuple(die["parts"]))
+
+
+@dataclass(frozen=True, repr=False)
+class Roll:
+    """The dice of one roll and what they came to. It prints as one line, ready for a chat."""
+
+    seed: int
+    """The seed that gives these dice again."""
+    notes: tuple[Note, ...]
+    """Remarks on how the text was read."""
+    _line: str = field(compare=False)
+    _json: str
+
+    @cached_property
+    def _fields(self) -> Any:
+        return json.loads(self._json)
+
+    @property
+    def total(self) -> int | None:
+        """The total, with 1 for yes and 0 for no; None for a named result."""
+        total: int | None = self._fields["total"]
+        return total
+
+    @property
+    def name(self) -> str | None:
+        """The named result, or "yes" or "no"."""
+        name: str | None = self._fields["result"]
+        return name
+
+    @property
+    def percentile(self) -> float | None:
+        """The percentage of rolls that give this total or less, unless that would take long to find."""
+        percentile: float | None = self._fields["percentile"]
+        return percentile
+
+    @property
+    def dice(self) -> tuple[Throw, ...]:
+        """Every die, in the order of the text."""
+        return tuple(_throw(term["term"], die) for term in self._fields["terms"] for die in term["dice"])
+
+    def __str__(self) -> str:
+        return self._line
+
+    def __repr__(self) -> str:
+        return f"<Roll {self._line}>"
+
+
+@overload
+def roll(roll: str, *, seed: int | None = None, times: None = None, **options: Unpack[Options]) -> Roll: ...
+@overload
+def roll(roll: str, *, seed: int | None = None, times: int, **options: Unpack[Options]) -> list[Roll]: ...
+def roll(
+    roll: str, *, seed: int | None = None, times: int | None = None, **options: Unpack[Options]
+) -> Roll | list[Roll]:
+    """Throws the dice of a roll in dice notation; with `times`, gives a list of up to 100,000 rolls.
+
+    A seed gives the same dice on every machine, and on the command line.
+
+    >>> print(oddly.roll("4d6kh3", seed=1))
+    4d6kh3: [3, (1), 4, 2] = 9 (percentile: 17.5% roll this or less)
+    >>> len(oddly.roll("d20", times=6))
+    6
+    """
+    # 53 bits, so that the seed survives any JSON reader.
+    seed = int.from_bytes(os.urandom(8), "little") >> 11 if seed is None else whole(seed, "the seed")
+    if not 0 <= seed < 2**64:
+        raise wrong("the seed is out of range", "use a number from 0 to 2**64 - 1", "bad-option")
+    wanted = 1 if times is None else count(times, "times")
+    if wanted > _MOST_TIMES:
+        raise wrong(f"times is {wanted}", f"roll at most {_MOST_TIMES} times in one call", "bad-option")
+    thrown, remarks = _engine.roll(text(roll), seed, wanted, work(options))
+    if len(thrown) < wanted:
+        raise LimitError(Note("memory-limit", "these rolls would take more than 64 MiB", "roll fewer times"))
+    notes = tuple(read_note(*note) for note in remarks)
+    rolls = [Roll(seed, notes, line, fields) for line, fields in thrown]
+    return rolls[0] if times is None else rolls

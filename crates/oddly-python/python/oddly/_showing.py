@@ -1,0 +1,108 @@
+"""What a distribution and a report share: showing as text and in a notebook, and never changing."""
+
+from __future__ import annotations
+
+import importlib
+import json
+from dataclasses import asdict, astuple
+from html import escape
+from types import ModuleType
+from typing import TYPE_CHECKING, Any, NoReturn
+
+from . import _engine
+from ._errors import Note
+from ._options import Options, work
+from ._values import count, wrong
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+_PICKLE_VERSION = 1
+# The engine's footnotes name the command line's options.
+_FOOTNOTES = {
+    "; --all prints every row": "; render(all=True) gives every row",
+    "; --exactly and --at-least reach them": "; exact=True reaches them",
+}
+# A notebook is shown a summary of more outputs than this.
+_SIDE_BY_SIDE = 30
+_FRAME = "display:flex;flex-wrap:wrap;gap:16px;align-items:start"
+_TABLE = "max-height:640px;max-width:100%;overflow:auto"
+_CHART = "flex:1 1 420px;min-width:0;max-width:800px;height:auto"
+
+
+def optional(package: str) -> ModuleType:
+    try:
+        return importlib.import_module(package)
+    except ModuleNotFoundError as missing:
+        raise ModuleNotFoundError(f"this needs {package}; run `pip install {package}`", name=package) from missing
+
+
+class Result:
+    notes: tuple[Note, ...] = ()
+    """Remarks on how the text was read."""
+
+    def _tables(self) -> list[tuple[str, _engine.Table]]:
+        raise NotImplementedError
+
+    def render(
+        self,
+        format: str = "table",
+        *,
+        view: str = "normal",
+        transpose: bool = False,
+        summary: bool = False,
+        counts: bool = False,
+        digits: int | None = None,
+        all: bool = False,
+        **options: Unpack[Options],
+    ) -> str:
+        """The text that the command line prints with these options.
+
+        `format` is "table", "markdown", "html", "svg", "json", "csv", "list", "scientific" or "anydice-csv", and
+        `view` is "normal", "at-least" or "at-most".
+
+        >>> print(oddly.odds("2d2").render("csv"), end="")
+        outcome,probability
+        2,0.25
+        3,0.5
+        4,0.25
+        """
+        flags = {"transpose": bool(transpose), "summary": bool(summary), "counts": bool(counts), "all": bool(all)}
+        digits = None if digits is None else count(digits, "digits")
+        shown = _engine.render(self._tables(), dict(flags, format=format, view=view, digits=digits), work(options))
+        if format.strip().lower() == "json":
+            notes = [{name: value for name, value in asdict(note).items() if name != "text"} for note in self.notes]
+            return shown.removesuffix("[]}\n") + json.dumps(notes, separators=(",", ":")) + "}\n"
+        for flag, keyword in _FOOTNOTES.items():
+            shown = shown.replace(flag, keyword)
+        return shown
+
+    def __str__(self) -> str:
+        return self.render() + "".join(f"note: {note}\n" for note in self.notes)
+
+    def _repr_html_(self) -> str:
+        tables = self._tables()
+        summary = len(tables) > _SIDE_BY_SIDE
+        chart = self.render("svg", summary=summary) if any(table.rows() for _, table in tables) else ""
+        chart = chart.replace("<svg ", f'<svg style="{_CHART}" ', 1)
+        table = f'<div style="{_TABLE}">{self.render("html", summary=summary)}</div>'
+        notes = "".join(f"<p><small>note: {escape(str(note))}</small></p>" for note in self.notes)
+        # The classes keep MathJax from reading a label's dollar signs.
+        return f'<div class="tex2jax_ignore mathjax_ignore"><div style="{_FRAME}">{table}{chart}</div>{notes}</div>'
+
+    def __setattr__(self, name: str, value: object) -> NoReturn:
+        raise AttributeError(f"a {type(self).__name__} never changes")
+
+    def __delattr__(self, name: str) -> NoReturn:
+        raise AttributeError(f"a {type(self).__name__} never changes")
+
+    def _pickled(self, content: object) -> tuple[object, ...]:
+        return _PICKLE_VERSION, content, [astuple(note) for note in self.notes]
+
+    def _unpickled(self, state: tuple[Any, ...]) -> Any:
+        """Restores the notes, and gives the content."""
+        if state[0] != _PICKLE_VERSION:
+            message = f"this pickle has format {state[0]}, which is from a later oddly"
+            raise wrong(message, "upgrade oddly", "later-format")
+        self.__dict__["notes"] = tuple(Note(*fields) for fields in state[2])
+        return state[1]

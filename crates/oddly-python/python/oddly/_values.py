@@ -1,0 +1,47 @@
+"""Checks on the numbers and texts that go to the engine."""
+
+from __future__ import annotations
+
+import operator
+import re
+from typing import SupportsIndex
+
+from ._errors import InputError, Note
+
+LOWEST, HIGHEST = -(2**63), 2**63 - 1
+
+
+def wrong(message: str, hint: str | None = None, code: str = "bad-call") -> InputError:
+    return InputError(Note(code, message, hint))
+
+
+def whole(number: SupportsIndex, what: str) -> int:
+    """Takes NumPy's integers too."""
+    try:
+        return operator.index(number)
+    except TypeError:
+        # NumPy's booleans, unlike Python's, are no integers.
+        if type(number).__name__ in ("bool", "bool_"):
+            return int(bool(number))
+        raise TypeError(f"{what} must be a whole number, not {type(number).__name__}") from None
+
+
+def outcome(number: SupportsIndex, what: str = "an outcome") -> int:
+    number = whole(number, what)
+    if not LOWEST <= number <= HIGHEST:
+        raise wrong(f"{what} does not fit in 64 bits", "use smaller numbers", "overflow")
+    return number
+
+
+def count(number: SupportsIndex, what: str) -> int:
+    number = outcome(number, what)
+    if number < 0:
+        raise wrong(f"{what} is {number}", "use 0 or more", "negative-count")
+    return number
+
+
+def text(roll: str) -> str:
+    if not isinstance(roll, str):
+        raise TypeError(f'a roll must be a string such as "3d6", not {type(roll).__name__}')
+    # The engine takes UTF-8, in which half of a surrogate pair has no spelling.
+    return roll if roll.isascii() else re.sub("[\ud800-\udfff]", "\ufffd", roll)

@@ -1,0 +1,22 @@
+//! `oddly._engine`: the library, as the Python package calls it. The package checks the arguments and has the docs.
+
+mod dice;
+mod table;
+mod text;
+mod whole;
+mod work;
+
+#[pyo3::pymodule]
+mod _engine {
+    #[pymodule_export]
+    use crate::dice::{apply, explode, fair, keep, mix, repeat, reroll, weighted};
+    #[pymodule_export]
+    use crate::table::Table;
+    #[pymodule_export]
+    use crate::text::{evaluate, render, roll, run, sum_probabilities};
+    #[pymodule_export]
+    use crate::work::Work;
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+}

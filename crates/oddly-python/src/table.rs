@@ -1,0 +1,116 @@
+//! A distribution, and what can be read from it.
+
+use oddly::{Distribution, Error, Options, Output, Report};
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+use pyo3::types::{PyBytes, PyTuple};
+
+use crate::whole::to_int;
+use crate::work::raised;
+
+#[pyclass(frozen, module = "oddly._engine")]
+pub struct Table {
+    pub table: Distribution,
+    /// The label and meaning, if it came from a roll or a program.
+    output: Option<Box<Output>>,
+}
+
+impl From<Distribution> for Table {
+    fn from(table: Distribution) -> Table {
+        Table { table, output: None }
+    }
+}
+
+impl Table {
+    pub fn of(output: &Output) -> Option<Table> {
+        Some(Table { table: output.distribution()?.clone(), output: Some(Box::new(output.clone())) })
+    }
+
+    /// The output that it came from, or else a new one with this label.
+    pub fn output(&self, label: &str, options: &Options) -> Result<Output, Error> {
+        match self.output.as_deref().filter(|output| !output.label().is_empty()) {
+            Some(output) => Ok(output.clone()),
+            None => Ok(Report::new([(label.into(), self.table.clone())], options)?.outputs()[0].clone()),
+        }
+    }
+}
+
+#[pymethods]
+impl Table {
+    fn label(&self) -> Option<&str> {
+        self.output.as_ref().map(|output| output.label())
+    }
+
+    fn names(&self) -> Option<Vec<String>> {
+        self.output.as_ref()?.names().map(<[String]>::to_vec)
+    }
+
+    fn is_exact(&self) -> bool {
+        self.table.is_exact()
+    }
+
+    fn rows(&self) -> usize {
+        self.table.len()
+    }
+
+    fn outcomes<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
+        PyTuple::new(py, self.table.outcomes())
+    }
+
+    fn probabilities<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
+        PyTuple::new(py, self.table.probabilities())
+    }
+
+    fn counts<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
+        let counts = self.table.counts().into_iter().flatten().map(|count| to_int(py, &count));
+        PyTuple::new(py, counts.collect::<PyResult<Vec<_>>>()?)
+    }
+
+    fn total<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+        to_int(py, &self.table.total().cloned().unwrap_or_default())
+    }
+
+    fn lowest(&self) -> Option<i64> {
+        self.table.lowest()
+    }
+
+    fn highest(&self) -> Option<i64> {
+        self.table.highest()
+    }
+
+    fn moments(&self, py: Python) -> Option<(f64, f64)> {
+        py.detach(|| self.table.mean().zip(self.table.deviation()))
+    }
+
+    fn percentile(&self, py: Python, percent: f64) -> Option<i64> {
+        py.detach(|| self.table.percentile(percent))
+    }
+
+    /// The chance of an outcome, and with `side` -1 or 1 of those below or above it: ways and total, or a float.
+    fn chance<'py>(&self, py: Python<'py>, outcome: i64, side: i8) -> PyResult<Bound<'py, PyAny>> {
+        let chance = py.detach(|| match side {
+            ..0 => self.table.at_most(outcome),
+            0 => self.table.exactly(outcome),
+            1.. => self.table.at_least(outcome),
+        });
+        Ok(match chance.fraction() {
+            Some((ways, total)) => PyTuple::new(py, [to_int(py, ways)?, to_int(py, total)?])?.into_any(),
+            None => chance.to_f64().into_pyobject(py)?.into_any(),
+        })
+    }
+
+    fn equals(&self, py: Python, other: &Table) -> bool {
+        py.detach(|| self.table == other.table)
+    }
+
+    fn to_bytes<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyBytes>> {
+        let bytes = py.detach(|| self.output("", &Options::new()).map(|output| output.to_bytes()));
+        Ok(PyBytes::new(py, &bytes.map_err(raised)?.unwrap_or_default()))
+    }
+
+    #[staticmethod]
+    fn from_bytes(py: Python, bytes: &[u8]) -> PyResult<Table> {
+        let output = py.detach(|| Output::from_bytes(bytes)).map_err(raised)?;
+        Table::of(&output).ok_or_else(|| PyValueError::new_err("this stored result has no table"))
+    }
+}
