@@ -6,6 +6,7 @@ mod clock;
 mod failure;
 mod plot;
 mod program;
+mod remarks;
 mod request;
 mod roll;
 mod sum;
@@ -43,7 +44,7 @@ fn main() -> ExitCode {
     let Err(failure) = result else { return ExitCode::SUCCESS };
     let status = failure.report(arguments.settings.format() == Format::Json, arguments.file().as_deref());
     if arguments.rolls.iter().skip(1).any(|word| Path::new(word).exists()) {
-        failure::remark("the shell may have put file names in place of `*`; put the roll in single quotes");
+        remarks::remark("the shell may have put file names in place of `*`; put the roll in single quotes");
     }
     status
 }
@@ -87,7 +88,7 @@ fn show(report: Report, arguments: &Arguments, options: &Options, clock: &Clock)
     }
     report.write(&mut out, &layout, options)?;
     clock.clear();
-    failure::show_notes(report.notes(), arguments.file().as_deref());
+    remarks::show_notes(report.notes(), arguments.file().as_deref());
     // The system frees a large table faster than we can.
     std::mem::forget(report);
     Ok(())

@@ -6,8 +6,8 @@ use oddly::{ErrorKind, Format, Note, Options, Roller};
 
 use crate::args::{self, Settings};
 use crate::clock::Clock;
-use crate::failure::{self, Failure};
-use crate::words;
+use crate::failure::Failure;
+use crate::{remarks, words};
 
 pub struct Rolls<'a> {
     roller: Roller,
@@ -61,7 +61,7 @@ pub fn run(roll: &args::Roll, settings: &Settings, options: &Options, clock: &Cl
     clock.clear();
     let mut out = BufWriter::new(std::io::stdout().lock());
     if settings.format() == Format::Table {
-        failure::show_notes(rolls.roller.notes(), None);
+        remarks::show_notes(rolls.roller.notes(), None);
         writeln!(out, "{first}")?;
         for _ in 1..roll.times {
             writeln!(out, "{}", rolls.roll()?)?;

@@ -22,14 +22,6 @@ pub(crate) fn printable(text: &str) -> String {
     safe
 }
 
-/// The choice with this name, or an error that lists them all.
-pub(crate) fn named<T: Copy>(what: &str, name: &str, choices: &[(&str, T)]) -> Result<T> {
-    choices.iter().find(|choice| choice.0.eq_ignore_ascii_case(name.trim())).map(|choice| choice.1).ok_or_else(|| {
-        let names: Vec<_> = choices.iter().map(|choice| choice.0).collect();
-        Error::call("bad-option", format!("there is no {what} `{name}`")).with_hint(format!("use {}", names.join(", ")))
-    })
-}
-
 /// A stretch of the text as typed, in bytes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) struct Span {
@@ -110,11 +102,6 @@ impl Note {
     /// The bytes of [`text`](Self::text) that this note is about.
     pub fn span(&self) -> Option<Range<usize>> {
         self.span.map(|span| span.start..span.end)
-    }
-
-    /// The same place as [`span`](Self::span), counted in characters, as in the JSON.
-    pub fn character_span(&self) -> Option<Range<usize>> {
-        self.span().map(|span| self.characters(span))
     }
 
     pub(crate) fn roll(&self) -> Option<usize> {

@@ -5,7 +5,15 @@ use std::ops::RangeInclusive;
 use std::str::FromStr;
 use std::sync::Arc;
 
-use crate::error::{Error, Result, named};
+use crate::error::{Error, Result};
+
+/// The choice with this name, or an error that lists them all.
+pub(crate) fn named<T: Copy>(what: &str, name: &str, choices: &[(&str, T)]) -> Result<T> {
+    choices.iter().find(|choice| choice.0.eq_ignore_ascii_case(name.trim())).map(|choice| choice.1).ok_or_else(|| {
+        let names: Vec<_> = choices.iter().map(|choice| choice.0).collect();
+        Error::call("bad-option", format!("there is no {what} `{name}`")).with_hint(format!("use {}", names.join(", ")))
+    })
+}
 
 /// Whether results are whole counts or floating point.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+use super::code::Builtin;
 use super::context::{Context, Operation};
 use super::operators::{add_up, items};
 use super::value::{Die, Value};
@@ -11,49 +12,6 @@ use crate::distribution::{Distribution, Mixer};
 use crate::error::{Error, Result};
 use crate::pool::{Faces, Kinds, Pool, Rolls, weighted_ranks};
 use crate::sum::Sum;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Builtin {
-    Absolute,
-    Contains,
-    Count,
-    /// The higher of two numbers, or the lower.
-    Extreme(bool),
-    /// The highest of one pool, or the lowest.
-    Keep(bool),
-    /// The same of several groups together.
-    KeepAmong(bool),
-    Middle,
-    Maximum,
-    Explode,
-    Reverse,
-    Sort,
-}
-
-pub(super) const BUILTINS: [(&str, Builtin); 16] = [
-    ("absolute ?", Builtin::Absolute),
-    ("? contains ?", Builtin::Contains),
-    ("count ? in ?", Builtin::Count),
-    ("highest of ? and ?", Builtin::Extreme(true)),
-    ("lowest of ? and ?", Builtin::Extreme(false)),
-    ("highest ? of ?", Builtin::Keep(true)),
-    ("lowest ? of ?", Builtin::Keep(false)),
-    ("highest ? of ? and ?", Builtin::KeepAmong(true)),
-    ("lowest ? of ? and ?", Builtin::KeepAmong(false)),
-    ("highest ? of ? and ? and ?", Builtin::KeepAmong(true)),
-    ("lowest ? of ? and ? and ?", Builtin::KeepAmong(false)),
-    ("middle ? of ?", Builtin::Middle),
-    ("maximum of ?", Builtin::Maximum),
-    ("explode ?", Builtin::Explode),
-    ("reverse ?", Builtin::Reverse),
-    ("sort ?", Builtin::Sort),
-];
-
-impl Builtin {
-    pub fn named(signature: &str) -> Option<Builtin> {
-        BUILTINS.iter().find(|builtin| builtin.0 == signature).map(|builtin| builtin.1)
-    }
-}
 
 /// How many pairs of an item from each list are equal.
 fn equal_pairs(a: &[i64], b: &[i64]) -> i64 {

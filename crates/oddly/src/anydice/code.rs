@@ -3,7 +3,6 @@
 //! Every variable name, constant and temporary has a register of its own. Scope is dynamic, so a call just
 //! saves the registers that its function assigns and puts them back afterwards; no name is looked up at run time.
 
-use super::builtins::Builtin;
 use crate::error::Span;
 
 pub(super) type Register = u32;
@@ -49,6 +48,49 @@ pub(super) enum Unary {
     Negate,
     Not,
     Length,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Builtin {
+    Absolute,
+    Contains,
+    Count,
+    /// The higher of two numbers, or the lower.
+    Extreme(bool),
+    /// The highest of one pool, or the lowest.
+    Keep(bool),
+    /// The same of several groups together.
+    KeepAmong(bool),
+    Middle,
+    Maximum,
+    Explode,
+    Reverse,
+    Sort,
+}
+
+pub(super) const BUILTINS: [(&str, Builtin); 16] = [
+    ("absolute ?", Builtin::Absolute),
+    ("? contains ?", Builtin::Contains),
+    ("count ? in ?", Builtin::Count),
+    ("highest of ? and ?", Builtin::Extreme(true)),
+    ("lowest of ? and ?", Builtin::Extreme(false)),
+    ("highest ? of ?", Builtin::Keep(true)),
+    ("lowest ? of ?", Builtin::Keep(false)),
+    ("highest ? of ? and ?", Builtin::KeepAmong(true)),
+    ("lowest ? of ? and ?", Builtin::KeepAmong(false)),
+    ("highest ? of ? and ? and ?", Builtin::KeepAmong(true)),
+    ("lowest ? of ? and ? and ?", Builtin::KeepAmong(false)),
+    ("middle ? of ?", Builtin::Middle),
+    ("maximum of ?", Builtin::Maximum),
+    ("explode ?", Builtin::Explode),
+    ("reverse ?", Builtin::Reverse),
+    ("sort ?", Builtin::Sort),
+];
+
+impl Builtin {
+    pub fn named(signature: &str) -> Option<Builtin> {
+        BUILTINS.iter().find(|builtin| builtin.0 == signature).map(|builtin| builtin.1)
+    }
 }
 
 /// The commonest operators have instructions of their own, which saves the machine a second jump.

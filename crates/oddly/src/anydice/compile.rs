@@ -4,9 +4,8 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::builtins::Builtin;
 use super::code::{
-    Binary, Constant, Function, Instruction, Parameter, Part, Piece, Program, Register, Signature, Site, Unary,
+    Binary, Builtin, Constant, Function, Instruction, Parameter, Part, Piece, Program, Register, Signature, Site, Unary,
 };
 use crate::error::{Result, Span};
 use crate::meter::Meter;

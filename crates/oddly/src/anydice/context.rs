@@ -4,9 +4,7 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 
-use super::builtins::Builtin;
-use super::code::{Binary, Unary};
-use super::memory::Remembered;
+use super::code::{Binary, Builtin, Unary};
 use super::value::Value;
 use crate::error::{Note, Result, Span};
 use crate::meter::{Held, Meter};
@@ -38,6 +36,15 @@ pub(super) enum Operation {
     Unary(Unary),
     Builtin(Builtin),
     ToDie,
+}
+
+/// The calls of one function that are remembered.
+#[derive(Default)]
+pub(super) struct Remembered {
+    /// The result, the depth of calls that it took, and its work.
+    pub calls: FxHashMap<Vec<Value>, (Value, usize, u64)>,
+    /// Credit used up. Without any, the function's calls are not looked up until one proves slow.
+    pub debt: u64,
 }
 
 pub(super) type Warnings = BTreeSet<(Span, Warning)>;

@@ -1,25 +1,16 @@
 //! AnyDice programs: decode, lex, parse and compile, then run.
 
 mod builtins;
-mod call;
 mod code;
 mod compile;
 mod context;
 mod decode;
-mod expansion;
-mod explore;
-mod faults;
 mod hints;
-mod hot;
 mod legacy;
 mod lex;
 mod machine;
-mod memory;
 mod operators;
 mod parse;
-mod results;
-mod sequence;
-mod share;
 mod shortcuts;
 #[cfg(test)]
 mod tests;

@@ -7,6 +7,7 @@ mod mix;
 mod moments;
 mod query;
 mod table;
+mod tally;
 
 use std::fmt;
 use std::sync::{Arc, OnceLock};
@@ -15,7 +16,8 @@ pub(crate) use compact::{Compact, Counts};
 pub(crate) use mix::Mixer;
 pub(crate) use moments::Moments;
 pub(crate) use query::{Event, FarTails, Share};
-pub(crate) use table::{Table, Tally, outcome_at, stride};
+pub(crate) use table::{Table, outcome_at, stride};
+pub(crate) use tally::Tally;
 
 use crate::error::{Error, Result};
 use crate::meter::{Held, Meter};

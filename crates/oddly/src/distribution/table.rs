@@ -1,11 +1,9 @@
-//! The working form of a distribution, and the tally that builds one.
+//! The working form of a distribution.
 
 use std::ops::Range;
 
-use rustc_hash::FxHashMap;
-
 use crate::error::Result;
-use crate::meter::{Held, Meter};
+use crate::meter::Meter;
 use crate::number::{Weight, Wide, gcd};
 
 /// Outcomes in ascending order, each with a weight above zero.
@@ -113,94 +111,4 @@ pub(crate) fn stride(outcomes: &[i64]) -> u64 {
 #[inline]
 pub(crate) fn outcome_at(first: i64, step: u64, place: usize) -> i64 {
     first.wrapping_add_unsigned(step.wrapping_mul(place as u64))
-}
-
-/// Outcomes this near to the first one tallied are kept in an array, and the rest in a hash table.
-const NEAR: u64 = 64;
-
-/// Adds up weights by outcome, in any order.
-pub(crate) struct Tally<W> {
-    first: i64,
-    near: Vec<W>,
-    far: FxHashMap<i64, W>,
-    row_bytes: f64,
-    held: Held,
-}
-
-impl<W: Weight> Tally<W> {
-    /// For weights no larger than `total`, and outcomes not known in advance.
-    pub fn new(total: &W) -> Self {
-        Tally {
-            first: 0,
-            near: Vec::new(),
-            far: FxHashMap::default(),
-            row_bytes: total.row_bytes(),
-            held: Held::default(),
-        }
-    }
-
-    /// For about `adds` weights, with outcomes mostly from `lowest` to `highest`.
-    pub fn within(lowest: i64, highest: i64, adds: f64, total: &W, meter: &Meter) -> Result<Self> {
-        let mut tally = Tally::new(total);
-        let rows = highest.abs_diff(lowest) as f64 + 1.0;
-        if rows <= 2.0 * adds && meter.has_room(2.0 * rows * tally.row_bytes) {
-            tally.held = meter.reserve(2.0 * rows * tally.row_bytes)?;
-            (tally.first, tally.near) = (lowest, vec![W::of(0); rows as usize]);
-        }
-        Ok(tally)
-    }
-
-    #[inline]
-    pub fn add(&mut self, outcome: i64, weight: &W, meter: &Meter) -> Result<()> {
-        if outcome >= self.first && outcome.abs_diff(self.first) < self.near.len() as u64 {
-            self.near[outcome.abs_diff(self.first) as usize].add(weight);
-            return Ok(());
-        }
-        self.add_far(outcome, weight, meter)
-    }
-
-    fn add_far(&mut self, outcome: i64, weight: &W, meter: &Meter) -> Result<()> {
-        if self.near.is_empty() {
-            self.first = outcome.saturating_sub_unsigned(NEAR / 2);
-            self.near = vec![W::of(0); NEAR as usize];
-            return self.add(outcome, weight, meter);
-        }
-        // Outcomes that keep rising, as those of a mapped table do, extend the array while it stays well filled.
-        let rows = self.near.len();
-        if self.far.is_empty()
-            && outcome >= self.first
-            && outcome.abs_diff(self.first) < 2 * rows as u64
-            && self.rows().count() >= rows / 8
-        {
-            meter.grow(&mut self.held, 4.0 * rows as f64 * self.row_bytes)?;
-            meter.charge(20 * rows)?;
-            self.near.resize(2 * rows, W::of(0));
-            return self.add(outcome, weight, meter);
-        }
-        if self.far.len() == self.far.capacity() {
-            // The hash table doubles, and in the end is copied into a sorted one.
-            let rows = 2.0 * self.far.len() as f64;
-            let near = 2.0 * self.near.len() as f64 * self.row_bytes;
-            meter.grow(&mut self.held, near + rows * (self.row_bytes + 3.0 * size_of::<(i64, W)>() as f64))?;
-        }
-        meter.charge(if self.far.len() < 1 << 15 { 10 } else { 100 })?;
-        self.far.entry(outcome).and_modify(|sum| sum.add(weight)).or_insert_with(|| weight.clone());
-        Ok(())
-    }
-
-    /// The rows so far, in no order.
-    pub fn rows(&self) -> impl Iterator<Item = (i64, &W)> {
-        let near = self.near.iter().enumerate().filter(|row| !row.1.is_zero());
-        near.map(|(place, weight)| (outcome_at(self.first, 1, place), weight))
-            .chain(self.far.iter().map(|row| (*row.0, row.1)))
-    }
-
-    pub fn into_table(self) -> Table<W> {
-        let first = self.first;
-        let near = self.near.into_iter().enumerate().map(|(place, weight)| (outcome_at(first, 1, place), weight));
-        let mut below: Vec<_> = self.far.into_iter().collect();
-        below.sort_unstable_by_key(|row| row.0);
-        let above = below.split_off(below.partition_point(|row| row.0 < first));
-        Table::from_rows(below.into_iter().chain(near).chain(above))
-    }
 }

@@ -4,10 +4,10 @@ use std::cell::{Cell, RefCell};
 
 use rustc_hash::FxHashMap;
 
+use super::explosions::Explosions;
 use super::fraction::{self, as_count, as_whole, whole};
+use super::known::Known;
 use super::odds::{Arithmetic, Odds};
-use super::pools::Explosions;
-use super::scope::Known;
 use super::syntax::{Expr, Function, Node, Operator, Term};
 use crate::distribution::Distribution;
 use crate::error::{Error, Note, Span};

@@ -4,11 +4,11 @@ use std::cell::{Cell, RefCell};
 use std::sync::Arc;
 
 use super::evaluate::Evaluator;
+use super::explosions::Explosions;
+use super::known::Known;
 use super::meaning::meaning;
 use super::odds::{Arithmetic, Odds};
 use super::parse::{Parsed, parse};
-use super::pools::Explosions;
-use super::scope::Known;
 use super::spell::Speller;
 use crate::distribution::Distribution;
 use crate::error::{Error, Note, Result};

@@ -8,30 +8,13 @@ use rustc_hash::FxHashMap;
 
 use super::evaluate::{Evaluator, Flow, Stop};
 use super::fraction::{as_count, whole};
+use super::known::{Known, Likelihood};
 use super::odds::Odds;
-use super::pools::Likelihood;
 use super::syntax::{Asking, Expr, Fraction, Relation};
 use crate::distribution::{Distribution, Mixer};
 use crate::error::{Error, Result};
 use crate::number::{Ways, Weight};
 use crate::pool::{Ask, Joint, Keep};
-
-/// What is known of one name.
-#[derive(Clone, Default)]
-pub(super) struct Known {
-    value: Option<Fraction>,
-    /// For a pool: which it is, of those that its count and sides allow, and the constant that its total gets.
-    pool: Option<(Rc<RefCell<Joint>>, i64)>,
-    answers: Vec<(Ask, i64)>,
-    /// The chance of the pool, and of the answers or the value given it, as ways and totals.
-    chances: [Option<Likelihood>; 2],
-}
-
-impl Known {
-    pub fn number(number: i64) -> Known {
-        Known { value: Some(whole(number)), ..Known::default() }
-    }
-}
 
 /// The branches of one question that are still to be followed, and what was known before it.
 struct Fork {

@@ -14,6 +14,8 @@ mod score;
 mod step;
 mod strip;
 mod sweep;
+mod tail;
+mod threshold;
 mod weigh;
 
 use std::sync::Arc;
@@ -25,7 +27,7 @@ pub(crate) use knowledge::Query;
 pub use ranks::Keep;
 pub(crate) use ranks::Ranks;
 pub(crate) use rolls::{Faces, Rolls};
-pub(crate) use score::{Kinds, Scoring, weighted_ranks};
+pub(crate) use score::{Scoring, weighted_ranks};
 pub(crate) use step::{Explode, Step, Test};
 
 use crate::distribution::Distribution;
@@ -33,6 +35,9 @@ use crate::error::{Error, Result};
 use crate::meter::Meter;
 use crate::options::Options;
 use crate::sum::Sum;
+
+/// Each kind of die in a pool, and how many there are.
+pub(crate) type Kinds = Vec<(Distribution, u64)>;
 
 /// Dice and what is done to them, in order. Nothing is computed until a total or a count is asked for.
 ///

@@ -1,20 +1,15 @@
 //! The score of a sorted roll, where each die adds a number that depends on its face and its rank.
 //! This file chooses the method.
 
-use std::collections::BTreeMap;
-
-use super::keep_fair;
 use super::sweep::{self, Sweep};
-use crate::distribution::convolve::Shape;
-use crate::distribution::{Distribution, Mixer, Stored, Table};
+use super::threshold::{by_threshold, threshold_work};
+use super::{Kinds, keep_fair};
+use crate::distribution::{Distribution, Stored};
 use crate::error::{Error, Result};
 use crate::meter::Meter;
-use crate::number::{Count, Ways, Weight, Wide};
+use crate::number::{Count, Wide};
 use crate::options::Precision;
-use crate::sum::{Sum, compound, compound_work};
-
-/// Each kind of die in a pool, and how many there are.
-pub(crate) type Kinds = Vec<(Distribution, u64)>;
+use crate::sum::Sum;
 
 /// Runs of ranks from the highest die down, each with its length and the score of every face.
 pub(crate) struct Scoring {
@@ -153,50 +148,4 @@ pub(crate) fn weighted_ranks(kinds: &Kinds, runs: &[(u64, i64)], meter: &Meter) 
     let lengths: Vec<u64> = runs.iter().map(|run| run.0).collect();
     let score = |run: usize, face: i64| face.checked_mul(runs[run].1).ok_or_else(Error::overflow);
     Scoring::new(kinds, &lengths, score, meter)?.total(kinds, meter)
-}
-
-fn threshold_work(die: &Distribution, dice: u64, keep: u64) -> f64 {
-    let (shape, keep) = (Shape::of_die(die, false), keep as f64);
-    let above = Shape { rows: shape.rows / 2.0, span: shape.span / 2.0, ..shape };
-    let counts = keep.min(8.0 * (dice as f64).sqrt());
-    shape.rows
-        * (compound_work(keep, counts, &above, die.fair_step().is_some()) + 3e3 * keep + 50.0 * keep * above.places())
-}
-
-/// Floating point for many kept dice. Given the last kept face and how many dice beat it, those dice
-/// are independent rolls of the better faces, so each such face is one compound sum.
-pub(super) fn by_threshold(die: &Distribution, dice: u64, keep: u64, top: bool, meter: &Meter) -> Result<Distribution> {
-    let table = Wide::table(die, meter)?;
-    let mut mixer = Mixer::new(&Ways::ONE);
-    mixer.trimmed = table.trimmed;
-    for (row, (face, &on)) in table.rows().enumerate() {
-        let (lower, higher) =
-            (table.weights[..row].iter().copied().sum(), table.weights[row + 1..].iter().copied().sum());
-        let (better, worse): (Wide, Wide) = if top { (higher, lower) } else { (lower, higher) };
-        let (mut counts, mut choose) = (BTreeMap::new(), Wide::ONE);
-        for beating in 0..if better.is_zero() { 1 } else { keep } {
-            let rest = sweep::at_least(dice - beating, keep - beating, &on, &worse, meter)?;
-            counts.insert(beating as i64, choose * better.pow(beating) * rest);
-            choose = choose * Wide::of(dice - beating) / Wide::of(beating + 1);
-        }
-        // Counts too rare to matter are skipped, except where they make the lowest or highest total.
-        let (all, end) = (counts.len(), row == 0 || row + 1 == table.len());
-        counts.retain(|beating, chance| *chance >= Wide::NEGLIGIBLE || (end && *beating == 0));
-        mixer.trimmed |= counts.len() < all;
-        let counts = Table::from_rows(counts.into_iter());
-        if counts.len() == 0 {
-            continue;
-        }
-        let likelihood = Ways::Float(counts.total);
-        let gain = |other: i64| {
-            (other != face && (other > face) == top).then(|| other.checked_sub(face).ok_or_else(Error::overflow))
-        };
-        let gains = if better.is_zero() {
-            Distribution::certain(0)
-        } else {
-            die.floating(meter)?.filtered(|other| gain(other).transpose(), meter)?
-        };
-        mixer.add(&compound(&Wide::store(counts, meter)?, &gains, meter)?, face * keep as i64, likelihood, meter)?;
-    }
-    mixer.finish(meter)
 }

@@ -58,7 +58,7 @@ proptest! {
         let meter = Meter::default();
         let kinds = vec![(Count::store(die, &meter).unwrap(), keep + dropped)];
         let swept = sweep::exact(&keep_scoring(&kinds, keep, top).sweep(&kinds, &meter).unwrap(), &meter).unwrap();
-        let floats = score::by_threshold(&kinds[0].0, keep + dropped, keep, top, &meter).unwrap();
+        let floats = threshold::by_threshold(&kinds[0].0, keep + dropped, keep, top, &meter).unwrap();
         assert_close(Wide::table(&floats, &meter).unwrap(), &swept, 1e-12);
     }
 
@@ -76,7 +76,7 @@ proptest! {
 #[test]
 fn many_kept_dice_in_floating_point() {
     let (meter, d6) = (Meter::default(), Distribution::die(6).unwrap());
-    let floats = score::by_threshold(&d6, 900, 500, true, &meter).unwrap();
+    let floats = threshold::by_threshold(&d6, 900, 500, true, &meter).unwrap();
     assert_close(
         Wide::table(&floats, &meter).unwrap(),
         &keep_fair::total(900, &d6, 1, 500, true, &meter).unwrap(),

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::Faces;
 use super::knowledge::{Cut, Group, Knowledge};
-use super::sweep::at_least;
+use super::tail::at_least;
 use crate::error::Result;
 use crate::meter::{Held, Meter};
 use crate::number::{Count, Ways, Weight};

@@ -7,10 +7,10 @@ use super::output::Answer;
 use super::rows::{each_row, is_shown};
 use super::sink::Sink;
 use super::{Layout, Meaning, Output, Report, View};
-use crate::error::{Error, Note, Result};
+use crate::error::{Note, Result};
 use crate::number::{Chance, Count, Ratio, push_float, push_wide};
 
-pub(crate) const OPENING: &str = r#"{"format":1"#;
+const OPENING: &str = r#"{"format":1"#;
 
 /// A JSON string. Beyond what JSON demands, it escapes what a terminal would act on.
 pub(crate) fn string(text: &str) -> String {
@@ -28,13 +28,13 @@ pub(crate) fn list(items: impl Iterator<Item = String>) -> String {
     format!("[{}]", items.collect::<Vec<_>>().join(","))
 }
 
-pub(crate) fn note(note: &Note) -> String {
+fn note(note: &Note) -> String {
     let pair = |span: std::ops::Range<usize>| format!("[{},{}]", span.start, span.end);
     let mut text = format!(
         r#"{{"code":"{}","message":{},"span":{},"hint":{}"#,
         note.code(),
         string(note.message()),
-        note.character_span().map_or("null".into(), pair),
+        note.span().map_or("null".into(), |span| pair(note.characters(span))),
         note.hint().map_or("null".into(), string),
     );
     if let Some(roll) = note.roll() {
@@ -54,13 +54,6 @@ impl Note {
     /// The note as a JSON object, as a report writes it.
     pub fn to_json(&self) -> String {
         note(self)
-    }
-}
-
-impl Error {
-    /// The JSON object that stands in place of a report.
-    pub fn to_json(&self) -> String {
-        format!(r#"{OPENING},"error":{}}}"#, note(self))
     }
 }
 

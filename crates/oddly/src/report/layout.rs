@@ -3,7 +3,8 @@
 use std::str::FromStr;
 
 use super::Output;
-use crate::error::{Error, Result, named};
+use crate::error::{Error, Result};
+use crate::options::named;
 
 /// The most decimals that can be asked for.
 const MAX_DIGITS: usize = 1000;

@@ -4,6 +4,7 @@ mod anydice_csv;
 mod csv;
 mod html;
 pub(crate) mod json;
+mod labels;
 mod layout;
 mod lists;
 mod markdown;

@@ -6,8 +6,8 @@ use crate::distribution::{Share, stride};
 use crate::error::{Result, printable};
 use crate::meter::Meter;
 use crate::number::Chance;
+use crate::report::labels::{remarks, short_labels};
 use crate::report::rows::{Column, Row, Rows};
-use crate::report::sheet::{remarks, short_labels};
 use crate::report::{Layout, Meaning, Output, View};
 
 /// The most points in a line: about one for every two pixels.

@@ -2,17 +2,17 @@
 
 use std::rc::Rc;
 
-use super::code::{Part, Register};
+use super::Machine;
 use super::faults;
-use super::machine::Machine;
-use super::operators::items;
-use super::value::{Sequence, Value};
+use crate::anydice::code::{Part, Register};
+use crate::anydice::operators::items;
+use crate::anydice::value::{Sequence, Value};
 use crate::error::Result;
 
 impl Machine<'_> {
     /// An end of a range, or a number of repeats.
     #[inline]
-    pub fn bound(&mut self, register: Register) -> Result<i64> {
+    pub(super) fn bound(&mut self, register: Register) -> Result<i64> {
         if let Value::Number(number) = self.get(register) {
             return Ok(*number);
         }
@@ -22,7 +22,7 @@ impl Machine<'_> {
         }
     }
 
-    pub fn sequence(&mut self, to: Register, parts: &[Part]) -> Result<Value> {
+    pub(super) fn sequence(&mut self, to: Register, parts: &[Part]) -> Result<Value> {
         let meter = self.context.meter;
         let reads_itself = parts.iter().any(|part| part.first == to || part.last == Some(to) || part.times == Some(to));
         // The sequence that was here last time lends its memory, unless something else still holds it.

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::value::{Die, Value};
+use crate::anydice::value::{Die, Value};
 use crate::distribution::{Distribution, Mixer};
 use crate::error::Result;
 use crate::meter::Meter;

@@ -4,11 +4,11 @@
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use super::code::Function;
-use super::context::Warnings;
+use super::Machine;
 use super::expansion::{Expansion, Wheel};
-use super::machine::Machine;
-use super::value::Value;
+use crate::anydice::code::Function;
+use crate::anydice::context::Warnings;
+use crate::anydice::value::Value;
 use crate::distribution::{Distribution, Mixer};
 use crate::error::{ErrorKind, Result};
 use crate::meter::Meter;
@@ -60,7 +60,7 @@ pub(super) struct Share {
 
 impl Machine<'_> {
     /// After the trial runs: does the rest in shares, if that pays and no run can hear from another.
-    pub fn share_out(&mut self, function: &Function, expansion: &mut Expansion) -> Result<bool> {
+    pub(super) fn share_out(&mut self, function: &Function, expansion: &mut Expansion) -> Result<bool> {
         let (meter, runs, first) = (self.context.meter, expansion.runs_left, self.shortcuts.trial_runs);
         let work = (meter.work() - expansion.start.0) as f64 / first as f64 * runs as f64;
         if self.is_share

@@ -1,11 +1,11 @@
 //! What is said about a program that goes wrong as it runs.
 
-use super::builtins::BUILTINS;
-use super::call::Callee;
-use super::code::Register;
-use super::hints::{self, nearest};
-use super::machine::Machine;
-use super::value::Value;
+use super::Machine;
+use super::frame::Callee;
+use crate::anydice::code::BUILTINS;
+use crate::anydice::code::Register;
+use crate::anydice::hints::{self, nearest};
+use crate::anydice::value::Value;
 use crate::error::Error;
 use crate::meter::Meter;
 

@@ -2,11 +2,11 @@
 
 use std::rc::Rc;
 
-use super::code::{Function, Parameter, Type};
-use super::context::Warning;
-use super::machine::{Machine, STEP_WORK};
 use super::results::Results;
-use super::value::Value;
+use super::{Machine, STEP_WORK};
+use crate::anydice::code::{Function, Parameter, Type};
+use crate::anydice::context::Warning;
+use crate::anydice::value::Value;
 use crate::error::{Error, Result};
 use crate::limits::MAX_RUNS;
 use crate::number::{Ways, Weight};
@@ -40,7 +40,7 @@ pub(super) struct Expansion {
 
 impl Machine<'_> {
     /// Sets up the first run. The frame has been pushed.
-    pub fn expand(&mut self, function: &Function, values: Vec<Value>) -> Result<()> {
+    pub(super) fn expand(&mut self, function: &Function, values: Vec<Value>) -> Result<()> {
         let (meter, mut wheels) = (self.context.meter, Vec::new());
         for (index, (parameter, value)) in function.parameters.iter().zip(&values).enumerate() {
             let pool = match (parameter.kind, value) {
@@ -68,7 +68,7 @@ impl Machine<'_> {
         Ok(())
     }
 
-    pub fn expansion(&self, values: Vec<Value>, wheels: Vec<Wheel>, rebind_all: bool) -> Box<Expansion> {
+    pub(super) fn expansion(&self, values: Vec<Value>, wheels: Vec<Wheel>, rebind_all: bool) -> Box<Expansion> {
         let (results, steps) = (self.no_results(&wheels), self.steps);
         Box::new(Expansion {
             values,
@@ -83,13 +83,13 @@ impl Machine<'_> {
         })
     }
 
-    pub fn no_results(&self, wheels: &[Wheel]) -> Results {
+    pub(super) fn no_results(&self, wheels: &[Wheel]) -> Results {
         let total = wheels.iter().fold(Ways::ONE, |total, wheel| total.times(&wheel.rolls.pool.total));
         Results::new(&total, wheels.iter().any(|wheel| wheel.rolls.pool.trimmed), self.context.meter)
     }
 
     /// Begins to list every roll.
-    pub fn list(&mut self, function: &Function, expansion: &mut Expansion) -> Result<()> {
+    pub(super) fn list(&mut self, function: &Function, expansion: &mut Expansion) -> Result<()> {
         let runs = expansion.runs();
         if runs > MAX_RUNS {
             let about = if runs.is_finite() { format!("{runs:.1e}") } else { "more than 1e30".into() };
@@ -106,7 +106,7 @@ impl Machine<'_> {
         self.bind(function, expansion, expansion.wheels.len(), true)
     }
 
-    pub fn resume(&mut self, function: &Function, expansion: Box<Expansion>) {
+    pub(super) fn resume(&mut self, function: &Function, expansion: Box<Expansion>) {
         (self.next, self.steps) = (function.start, 0);
         if let Some(frame) = self.frames.last_mut() {
             frame.expansion = Some(expansion);
@@ -115,7 +115,13 @@ impl Machine<'_> {
 
     /// Binds the first `turned` wheels to their rolls, and with `all` every other parameter again too.
     #[inline]
-    pub fn bind(&mut self, function: &Function, expansion: &mut Expansion, turned: usize, all: bool) -> Result<()> {
+    pub(super) fn bind(
+        &mut self,
+        function: &Function,
+        expansion: &mut Expansion,
+        turned: usize,
+        all: bool,
+    ) -> Result<()> {
         for index in (0..turned).rev() {
             let (wheel, right) = expansion.wheels[index..].split_at_mut(1);
             let (parameter, wheel) = (&function.parameters[wheel[0].parameter], &mut wheel[0]);
@@ -140,7 +146,7 @@ impl Machine<'_> {
         Ok(())
     }
 
-    pub fn bind_all(&mut self, function: &Function, expansion: &Expansion) {
+    pub(super) fn bind_all(&mut self, function: &Function, expansion: &Expansion) {
         for (parameter, value) in function.parameters.iter().zip(&expansion.values).rev() {
             self.registers[parameter.register as usize] = value.clone();
         }
@@ -148,7 +154,7 @@ impl Machine<'_> {
 
     /// Takes one run's result. It sets up the next run, or after the last gives the call's value.
     #[inline]
-    pub fn next_run(&mut self, result: Value) -> Result<Option<Value>> {
+    pub(super) fn next_run(&mut self, result: Value) -> Result<Option<Value>> {
         let (meter, frame) = (self.context.meter, self.frames.len() - 1);
         let (function, result) =
             (&self.program.functions[self.frames[frame].function], self.revealed(result)?.summed(meter)?);
@@ -174,7 +180,7 @@ impl Machine<'_> {
     }
 
     /// The parameters whose changes AnyDice would carry into the next run.
-    pub fn leaky<'f>(
+    pub(super) fn leaky<'f>(
         function: &'f Function,
         expansion: &Expansion,
     ) -> impl Iterator<Item = (usize, &'f Parameter)> + use<'f> {
@@ -203,7 +209,7 @@ impl Machine<'_> {
         Ok(())
     }
 
-    pub fn differs(&mut self, a: Value, b: Value) -> Result<bool> {
+    pub(super) fn differs(&mut self, a: Value, b: Value) -> Result<bool> {
         let (meter, a, b) = (self.context.meter, self.revealed(a)?, self.revealed(b)?);
         Ok(match (&a, &b) {
             (Value::Die(x), Value::Die(y)) if a != b => x.count() != y.count() || x.one(meter)? != y.one(meter)?,
@@ -211,7 +217,7 @@ impl Machine<'_> {
         })
     }
 
-    pub fn finish(&mut self, expansion: Expansion) -> Result<Value> {
+    pub(super) fn finish(&mut self, expansion: Expansion) -> Result<Value> {
         self.steps = expansion.steps;
         self.context.span = self.program.spans[self.frames[self.frames.len() - 1].back - 1];
         let (phantom, table) = (expansion.results.phantom, expansion.results.finish(self.context.meter)?);

@@ -1,35 +1,17 @@
 //! Calls and returns.
 
-use super::builtins::Builtin;
-use super::code::{Function, Register, Site, Type};
-use super::context::Warning;
 use super::expansion::Expansion;
 use super::faults;
-use super::machine::{Machine, STEP_WORK};
-use super::memory::Pending;
-use super::value::Value;
+use super::frame::{Callee, Frame, Pending};
+use super::{Machine, STEP_WORK};
+use crate::anydice::code::{Function, Register, Site, Type};
+use crate::anydice::context::Warning;
+use crate::anydice::value::Value;
 use crate::error::{Error, Result};
 use crate::limits::MAX_CALL_DEPTH;
 
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Callee {
-    Unknown,
-    Builtin(Builtin),
-    Function(usize),
-}
-
-pub(super) struct Frame {
-    pub function: usize,
-    /// The instruction after the call, and the register that gets the result.
-    pub back: usize,
-    pub to: Register,
-    pub expansion: Option<Box<Expansion>>,
-    pub pending: Pending,
-    gives_die: bool,
-}
-
 impl<'a> Machine<'a> {
-    pub fn call(&mut self, to: Register, site: &Site) -> Result<()> {
+    pub(super) fn call(&mut self, to: Register, site: &Site) -> Result<()> {
         let mut arguments = std::mem::take(&mut self.arguments);
         for register in &site.arguments {
             arguments.push(self.glance(*register)?);
@@ -99,7 +81,13 @@ impl<'a> Machine<'a> {
         &function.registers[..if nested { function.registers.len() } else { function.variables }]
     }
 
-    pub fn push_frame(&mut self, function: usize, to: Register, pending: Pending, gives_die: bool) -> Result<()> {
+    pub(super) fn push_frame(
+        &mut self,
+        function: usize,
+        to: Register,
+        pending: Pending,
+        gives_die: bool,
+    ) -> Result<()> {
         if self.frames.len() >= MAX_CALL_DEPTH {
             let error = Error::limit("call-limit", format!("more than {MAX_CALL_DEPTH} calls are under way at once"));
             return Err(error.with_hint("make the recursion end, or lower the maximum function depth"));
@@ -116,7 +104,7 @@ impl<'a> Machine<'a> {
         Ok(())
     }
 
-    pub fn pop_frame(&mut self) -> Option<Frame> {
+    pub(super) fn pop_frame(&mut self) -> Option<Frame> {
         let frame = self.frames.pop()?;
         self.active[frame.function] -= 1;
         for register in
@@ -136,7 +124,7 @@ impl<'a> Machine<'a> {
     }
 
     /// Ends one run of a function's body.
-    pub fn give(&mut self, value: Value) -> Result<()> {
+    pub(super) fn give(&mut self, value: Value) -> Result<()> {
         let result = if self.is_exploring() {
             self.next_answer(value)?
         } else if self.frames.last().is_some_and(|frame| frame.expansion.is_some()) {

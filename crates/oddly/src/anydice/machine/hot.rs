@@ -1,9 +1,9 @@
 //! The inner loop: instructions on plain numbers, which are most of those that a slow program runs.
 //! It touches nothing but the registers, so the compiler keeps its state in the processor's own.
 
-use super::code::{Binary, Instruction, Register, Relation, Unary};
-use super::operators::{item, on_numbers};
-use super::value::Value::{self, Number, Sequence};
+use crate::anydice::code::{Binary, Instruction, Register, Relation, Unary};
+use crate::anydice::operators::{item, on_numbers};
+use crate::anydice::value::Value::{self, Number, Sequence};
 
 /// Sequences up to this long are read here, where the work is not metered.
 const SHORT: usize = 64;

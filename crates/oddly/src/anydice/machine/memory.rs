@@ -3,11 +3,9 @@
 //! A call that never met the depth limit is good wherever there is room for the depth that it used.
 //! One that did is good only with the same depth left. A change of setting or of function forgets them all.
 
-use rustc_hash::FxHashMap;
-
-use super::call::Frame;
-use super::machine::Machine;
-use super::value::Value;
+use super::Machine;
+use super::frame::{Frame, Pending};
+use crate::anydice::value::Value;
 
 /// A call that is less work than this is not worth an entry.
 const WORTH_KEEPING: u64 = 400;
@@ -15,30 +13,13 @@ const WORTH_KEEPING: u64 = 400;
 const WORK_FOR_CREDIT: u64 = 200;
 const CREDIT: u64 = 1000;
 
-#[derive(Default)]
-pub(super) struct Remembered {
-    /// The result, the depth of calls that it took, and its work.
-    calls: FxHashMap<Vec<Value>, (Value, usize, u64)>,
-    /// Credit used up. Without any, the function's calls are not looked up until one proves slow.
-    debt: u64,
-}
-
-/// What a frame keeps, to remember its call when it returns.
-#[derive(Default)]
-pub(super) struct Pending {
-    pub key: Option<Vec<Value>>,
-    start: u64,
-    /// The deepest call before this one began.
-    deepest: usize,
-}
-
 impl Machine<'_> {
     fn depth_left(&self) -> Value {
         Value::Number(self.context.settings.function_depth.saturating_sub(self.frames.len()) as i64)
     }
 
     /// The call's result if it is remembered, or else what it will be remembered by.
-    pub fn recall(&mut self, function: usize, arguments: &[Value]) -> Result<Value, Pending> {
+    pub(super) fn recall(&mut self, function: usize, arguments: &[Value]) -> Result<Value, Pending> {
         let (code, mut key) = (&self.program.functions[function], None);
         let expands = || arguments.iter().any(|argument| matches!(argument, Value::Die(_)));
         if let Some(outer) =
@@ -71,7 +52,7 @@ impl Machine<'_> {
     }
 
     /// Ends the bookkeeping of a call whose frame has been popped; with no result, it was given up.
-    pub fn remember(&mut self, frame: Frame, result: Option<&Value>) {
+    pub(super) fn remember(&mut self, frame: Frame, result: Option<&Value>) {
         let Pending { key, start, deepest } = frame.pending;
         let (work, depth) = (self.context.meter.work() - start, self.deepest - self.frames.len());
         let cut = self.deepest > self.context.settings.function_depth;

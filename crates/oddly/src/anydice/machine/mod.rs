@@ -1,48 +1,59 @@
 //! Runs the code. Calls are frames on a list, not on the processor's stack, so recursion cannot overflow it.
 
-use super::call::{Callee, Frame};
+mod call;
+mod expansion;
+mod explore;
+mod faults;
+mod frame;
+mod hot;
+mod memory;
+mod results;
+mod sequence;
+mod share;
+
 use super::code::{Binary, Constant, Instruction, Piece, Program, Register, Setting, Unary};
 use super::context::Context;
-use super::explore::Exploring;
+use super::legacy;
 use super::shortcuts::Shortcuts;
 use super::value::{Value, check_length};
-use super::{faults, hot, legacy};
 use crate::error::{Error, Result};
 use crate::limits::{self, MAX_OUTPUTS, MAX_STEPS};
 use crate::meter::{Held, Meter};
 use crate::options::Question;
 use crate::report::{Meaning, Output};
+use explore::Exploring;
+use frame::{Callee, Frame};
 
 /// The work of one instruction on numbers.
-pub(super) const STEP_WORK: usize = 3;
+const STEP_WORK: usize = 3;
 
 pub(super) struct Machine<'a> {
-    pub program: &'a Program,
+    program: &'a Program,
     quick: Vec<hot::Quick>,
     pub context: Context<'a>,
-    pub registers: Vec<Value>,
+    registers: Vec<Value>,
     /// The next instruction.
-    pub next: usize,
-    pub frames: Vec<Frame>,
+    next: usize,
+    frames: Vec<Frame>,
     /// What the registers that the active calls assign held before them.
-    pub saved: Vec<Value>,
+    saved: Vec<Value>,
     /// The arguments of the call being made.
-    pub arguments: Vec<Value>,
+    arguments: Vec<Value>,
     /// What each signature stands for now.
-    pub callees: Vec<Callee>,
+    callees: Vec<Callee>,
     /// How many calls of each function are active.
-    pub active: Vec<u32>,
+    active: Vec<u32>,
     /// Turns of loops and calls so far, in this run of a function or at the top level.
-    pub steps: u64,
-    pub stack: Held,
-    pub shortcuts: Shortcuts,
-    pub exploring: Vec<Exploring>,
+    steps: u64,
+    stack: Held,
+    shortcuts: Shortcuts,
+    exploring: Vec<Exploring>,
     /// An exploration in which one run has turned out to depend on another.
-    pub ordered: Option<usize>,
+    ordered: Option<usize>,
     /// The most calls that were active or asked for at once, since the current call began.
-    pub deepest: usize,
+    deepest: usize,
     /// This machine does one share of another's listing.
-    pub is_share: bool,
+    is_share: bool,
     pub outputs: Vec<Output>,
     labels: (Held, f64),
     questions: &'a [Question],
@@ -96,7 +107,7 @@ impl<'a> Machine<'a> {
     }
 
     /// The same, with an error left as it was raised.
-    pub fn run_bare(&mut self) -> Result<()> {
+    fn run_bare(&mut self) -> Result<()> {
         while let Err(error) = self.execute() {
             if !self.fall_back(&error)? {
                 return Err(error);
@@ -106,13 +117,13 @@ impl<'a> Machine<'a> {
     }
 
     #[inline(always)]
-    pub fn get(&self, register: Register) -> &Value {
+    fn get(&self, register: Register) -> &Value {
         &self.registers[register as usize]
     }
 
     /// Counts turns of loops and calls.
     #[inline(always)]
-    pub fn step(&mut self, steps: u64, work: usize) -> Result<()> {
+    fn step(&mut self, steps: u64, work: usize) -> Result<()> {
         self.steps += steps;
         if self.steps > MAX_STEPS { Err(faults::too_many_steps()) } else { self.context.meter.charge(work) }
     }
@@ -142,7 +153,7 @@ impl<'a> Machine<'a> {
 
     /// A register's value, which may be a partly known roll.
     #[inline(always)]
-    pub fn glance(&mut self, register: Register) -> Result<Value> {
+    fn glance(&mut self, register: Register) -> Result<Value> {
         match self.get(register) {
             Value::Number(number) => Ok(Value::Number(*number)),
             Value::Sequence(sequence) => Ok(Value::Sequence(sequence.clone())),
@@ -166,7 +177,7 @@ impl<'a> Machine<'a> {
 
     /// A register's whole value.
     #[inline]
-    pub fn read(&mut self, register: Register) -> Result<Value> {
+    fn read(&mut self, register: Register) -> Result<Value> {
         if matches!(self.get(register), Value::Roll(_)) { self.reveal(register) } else { self.glance(register) }
     }
 

@@ -2,13 +2,13 @@
 
 use std::ops::Range;
 
-use super::builtins::{Builtin, tally};
-use super::code::{Binary, Function, Relation, Type};
-use super::context::Warning;
 use super::expansion::Expansion;
-use super::machine::{Machine, STEP_WORK};
-use super::operators::{add_up, items};
-use super::value::{Hidden, Value};
+use super::{Machine, STEP_WORK};
+use crate::anydice::builtins::tally;
+use crate::anydice::code::{Binary, Builtin, Function, Relation, Type};
+use crate::anydice::context::Warning;
+use crate::anydice::operators::{add_up, items};
+use crate::anydice::value::{Hidden, Value};
 use crate::error::{Error, ErrorKind, Result};
 use crate::pool::{Explorer, Query};
 
@@ -32,7 +32,7 @@ pub(super) struct Exploring {
 
 impl Machine<'_> {
     /// Starts on partly known rolls, if that looks worth trying.
-    pub fn explore(&mut self, function: &Function, expansion: &mut Expansion) -> bool {
+    pub(super) fn explore(&mut self, function: &Function, expansion: &mut Expansion) -> bool {
         let pools = || expansion.wheels.iter().map(|wheel| wheel.rolls.pool.clone());
         let worth = match pools().any(|pool| pool.dice > 1) {
             true => self.shortcuts.explore_from,
@@ -62,12 +62,12 @@ impl Machine<'_> {
         self.bind_all(function, expansion);
     }
 
-    pub fn is_exploring(&self) -> bool {
+    pub(super) fn is_exploring(&self) -> bool {
         self.exploring.last().is_some_and(|exploring| exploring.frame + 1 == self.frames.len())
     }
 
     /// Takes the result of one run. It sets up the next, or after the last gives the call's value.
-    pub fn next_answer(&mut self, result: Value) -> Result<Option<Value>> {
+    pub(super) fn next_answer(&mut self, result: Value) -> Result<Option<Value>> {
         let (meter, frame) = (self.context.meter, self.frames.len() - 1);
         let (function, result) =
             (&self.program.functions[self.frames[frame].function], self.revealed(result)?.summed(meter)?);
@@ -107,7 +107,7 @@ impl Machine<'_> {
     }
 
     /// After an error: if it calls for listing the rolls of some call instead, goes back to the start of that call.
-    pub fn fall_back(&mut self, error: &Error) -> Result<bool> {
+    pub(super) fn fall_back(&mut self, error: &Error) -> Result<bool> {
         let few = |exploring: &Exploring| {
             self.frames[exploring.frame].expansion.as_ref().is_some_and(|expansion| expansion.runs() <= RELISTED)
         };
@@ -160,7 +160,7 @@ impl Machine<'_> {
         &self.exploring[roll.exploring as usize].explorer.pool(roll.pool as usize).faces
     }
 
-    pub fn dice(&self, roll: Hidden) -> u64 {
+    pub(super) fn dice(&self, roll: Hidden) -> u64 {
         self.exploring[roll.exploring as usize].explorer.pool(roll.pool as usize).dice
     }
 
@@ -180,7 +180,7 @@ impl Machine<'_> {
 
     /// The value with nothing left hidden.
     #[inline]
-    pub fn revealed(&mut self, value: Value) -> Result<Value> {
+    pub(super) fn revealed(&mut self, value: Value) -> Result<Value> {
         match value {
             Value::Unrolled(die) => self.face(die, 1).map(Value::Number),
             Value::Roll(roll) => {
@@ -221,7 +221,7 @@ impl Machine<'_> {
     }
 
     /// An operator with a partly known roll on one side, if it is a question that leaves the rest unknown.
-    pub fn question(&mut self, operator: Binary, a: &Value, b: &Value) -> Result<Option<i64>> {
+    pub(super) fn question(&mut self, operator: Binary, a: &Value, b: &Value) -> Result<Option<i64>> {
         Ok(Some(match (operator, a, b, items(a)) {
             (Binary::Compare(relation), Value::Roll(roll), Value::Number(number), _) => {
                 self.passing(*roll, relation, *number)?
@@ -238,7 +238,7 @@ impl Machine<'_> {
     }
 
     /// A built-in, some of whose arguments may be partly known rolls.
-    pub fn builtin(&mut self, builtin: Builtin, arguments: &mut [Value]) -> Result<Value> {
+    pub(super) fn builtin(&mut self, builtin: Builtin, arguments: &mut [Value]) -> Result<Value> {
         match (builtin, &*arguments) {
             (Builtin::Sort, [roll @ Value::Roll(_)]) => return Ok(roll.clone()),
             (Builtin::Contains, &[Value::Roll(roll), Value::Number(number)]) => {
