@@ -10,11 +10,9 @@ use oddly::{Dialect, Format, Layout, Options, Precision, Question, View};
 use crate::failure::Failure;
 use crate::values;
 
-const EXAMPLES: &str = "\
-Exact dice probabilities, at any size.
-
-Examples:
-  oddly 3d6                                   the odds of every total
+pub const ABOUT: &str = "Exact dice probabilities, at any size";
+pub const EXIT_STATUS: &str = "0 done, 1 the roll or program is wrong, 2 the call is wrong, 3 a limit was reached.";
+pub const EXAMPLES: &str = "  oddly 3d6                                   the odds of every total
   oddly 4d6kh3 3d6                            two rolls side by side
   oddly '2d20kh1+5 >= 15'                     a yes-or-no question
   oddly 'd20+5 >= ac' --set ac=10..20         the same question for each armour class
@@ -27,11 +25,9 @@ const DIALECTS: [&str; 4] = ["default", "roll20", "foundry", "avrae"];
 const FORMATS: [&str; 7] = ["table", "json", "csv", "markdown", "list", "scientific", "anydice-csv"];
 
 #[derive(Parser)]
-#[command(name = "oddly", version, about = EXAMPLES, max_term_width = 100, arg_required_else_help = true)]
+#[command(name = "oddly", version, about = format!("{ABOUT}.\n\nExamples:\n{EXAMPLES}"), max_term_width = 100)]
 #[command(args_override_self = true, subcommand_precedence_over_arg = true, disable_help_subcommand = true)]
-#[command(
-    after_help = "Exit status: 0 done, 1 the roll or program is wrong, 2 the call is wrong, 3 a limit was reached."
-)]
+#[command(after_help = format!("Exit status: {EXIT_STATUS}"), arg_required_else_help = true)]
 pub struct Arguments {
     #[command(subcommand)]
     pub command: Option<Command>,
@@ -72,6 +68,13 @@ pub enum Command {
     Roll(Roll),
     /// Answer one JSON request a line, such as {"expr": "2d6", "id": 1}
     Batch,
+    /// Print the completions for a shell
+    Completions {
+        /// Which shell
+        shell: clap_complete::Shell,
+    },
+    /// Print the manual page, for `man -l -`
+    Man,
 }
 
 #[derive(Args)]

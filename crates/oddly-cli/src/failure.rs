@@ -1,7 +1,6 @@
 //! Whatever can go wrong, and its exit status.
 
 use std::io::Write;
-use std::process::ExitCode;
 
 use oddly::ErrorKind;
 
@@ -58,11 +57,11 @@ impl Failure {
     }
 
     /// Says what went wrong, and gives the exit status.
-    pub fn report(&self, json: bool, file: Option<&str>) -> ExitCode {
+    pub fn report(&self, json: bool, file: Option<&str>) -> u8 {
         let kind = match self {
             Failure::InJson(failure) => return failure.report(false, file),
-            Failure::Engine(error) if error.code() == "closed-pipe" => return ExitCode::SUCCESS,
-            Failure::Other(_, "closed-pipe", _) => return ExitCode::SUCCESS,
+            Failure::Engine(error) if error.code() == "closed-pipe" => return 0,
+            Failure::Other(_, "closed-pipe", _) => return 0,
             Failure::Engine(error) => {
                 remarks::show_error(error, file);
                 error.kind()
@@ -75,10 +74,10 @@ impl Failure {
         if json {
             let _ = writeln!(std::io::stdout(), r#"{{"format":1,"error":{}}}"#, self.to_json());
         }
-        ExitCode::from(match kind {
+        match kind {
             ErrorKind::Input => 1,
             ErrorKind::Limit => 3,
             _ => 2,
-        })
+        }
     }
 }

@@ -3,7 +3,10 @@
 mod args;
 mod batch;
 mod clock;
+mod deadline;
 mod failure;
+mod manual;
+mod memory;
 mod plot;
 mod program;
 mod remarks;
@@ -25,28 +28,40 @@ use oddly::{Format, Options, Report};
 
 use args::{Arguments, Command, Sum};
 use clock::Clock;
+use deadline::Stage;
 use failure::Failure;
 
 fn main() -> ExitCode {
     let words: Vec<OsString> = std::env::args_os().map(words::protect_negatives).collect();
-    let arguments = match Arguments::try_parse_from(&words) {
+    let mut arguments = match Arguments::try_parse_from(&words) {
         Ok(arguments) => arguments,
         Err(error) if !error.use_stderr() || words.len() == 1 => error.exit(),
         Err(error) => {
             let json =
                 words.windows(2).any(|pair| pair[1] == "--format=json" || (pair[0] == "--format" && pair[1] == "json"));
-            return Failure::from(error).report(json, None);
+            return Failure::from(error).report(json, None).into();
         }
     };
-    let clock = Clock::start(arguments.settings.working.timeout, true);
+    let working = &mut arguments.settings.working;
+    working.max_memory = working.max_memory.min(memory::allowed());
+    let (timeout, json) = (working.timeout, arguments.settings.format() == Format::Json);
+    let clock = Clock::start(timeout, true);
+    if let Some(timeout) = timeout.filter(|_| !matches!(arguments.command, Some(Command::Batch))) {
+        let clock = clock.clone();
+        deadline::guard(timeout, move |stage| {
+            clock.clear();
+            deadline::late().report(json && stage == Stage::Working, None)
+        });
+    }
     let result = run(&arguments, &clock);
+    drop(deadline::enter(Stage::Done));
     clock.clear();
     let Err(failure) = result else { return ExitCode::SUCCESS };
-    let status = failure.report(arguments.settings.format() == Format::Json, arguments.file().as_deref());
+    let status = failure.report(json, arguments.file().as_deref());
     if arguments.rolls.iter().skip(1).any(|word| Path::new(word).exists()) {
         remarks::remark("the shell may have put file names in place of `*`; put the roll in single quotes");
     }
-    status
+    status.into()
 }
 
 fn run(arguments: &Arguments, clock: &Arc<Clock>) -> Result<(), Failure> {
@@ -68,16 +83,21 @@ fn run(arguments: &Arguments, clock: &Arc<Clock>) -> Result<(), Failure> {
         Some(Command::Sum(sum)) => sum::run(sum, settings, options)?,
         Some(Command::Roll(roll)) => return roll::run(roll, settings, options, clock),
         Some(Command::Batch) => return batch::run(settings),
+        Some(Command::Completions { shell }) => return manual::completions(*shell),
+        Some(Command::Man) => return manual::page(),
     };
     let Some(report) = report else { return Ok(()) };
     if let Some(path) = &arguments.plot {
-        plot::save(&report.render(&settings.layout().format(Format::Svg), options)?, path)?;
+        let picture = report.render(&settings.layout().format(Format::Svg), options)?;
+        let _whole = deadline::enter(Stage::Working);
+        plot::save(&picture, path)?;
     }
     show(report, arguments, options, clock)
 }
 
 fn show(report: Report, arguments: &Arguments, options: &Options, clock: &Clock) -> Result<(), Failure> {
     let settings = &arguments.settings;
+    drop(deadline::enter(Stage::Printing));
     let mut out = std::io::stdout().lock();
     let mut layout = settings.layout();
     if settings.format() == Format::Table {
@@ -87,6 +107,7 @@ fn show(report: Report, arguments: &Arguments, options: &Options, clock: &Clock)
         clock.clear();
     }
     report.write(&mut out, &layout, options)?;
+    drop(deadline::enter(Stage::Done));
     clock.clear();
     remarks::show_notes(report.notes(), arguments.file().as_deref());
     // The system frees a large table faster than we can.

@@ -2,10 +2,11 @@
 
 use std::io::{BufWriter, Write};
 
-use oddly::{ErrorKind, Format, Note, Options, Roller};
+use oddly::{Format, Note, Options, Roller};
 
 use crate::args::{self, Settings};
 use crate::clock::Clock;
+use crate::deadline::{self, Stage};
 use crate::failure::Failure;
 use crate::{remarks, words};
 
@@ -25,8 +26,7 @@ impl<'a> Rolls<'a> {
 
     pub fn roll(&mut self) -> Result<oddly::Roll, Failure> {
         if !self.clock.has_time() {
-            let message = "the time limit was reached; allow more time, or roll fewer times";
-            return Err(Failure::Other(ErrorKind::Limit, "time-limit", message.into()));
+            return Err(deadline::late());
         }
         Ok(self.roller.roll()?)
     }
@@ -59,6 +59,7 @@ pub fn run(roll: &args::Roll, settings: &Settings, options: &Options, clock: &Cl
     let mut rolls = Rolls::new(text, roll.seed, options, clock)?;
     let first = rolls.roll()?;
     clock.clear();
+    drop(deadline::enter(Stage::Printing));
     let mut out = BufWriter::new(std::io::stdout().lock());
     if settings.format() == Format::Table {
         remarks::show_notes(rolls.roller.notes(), None);

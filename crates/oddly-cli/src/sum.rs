@@ -5,6 +5,7 @@ use std::io::Write;
 use oddly::{Distribution, Format, Options, Report, classic};
 
 use crate::args::{Method, Settings, Sum};
+use crate::deadline::{self, Stage};
 use crate::failure::Failure;
 
 fn label(sum: &Sum, dice: u64) -> String {
@@ -38,8 +39,8 @@ pub fn run(sum: &Sum, settings: &Settings, options: &Options) -> Result<Option<R
     }
     let steps = classic::steps(die, sum.dice, options)?;
     if settings.format() == Format::Table && steps.iter().all(Distribution::is_exact) {
-        // Whoever closes the pipe has seen enough.
-        let _ = print_steps(&steps);
+        drop(deadline::enter(Stage::Printing));
+        print_steps(&steps)?;
         return Ok(None);
     }
     Ok(Some(Report::new((1..).map(|dice| label(sum, dice)).zip(steps), options)?))

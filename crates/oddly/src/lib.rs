@@ -9,6 +9,7 @@ mod meter;
 mod notation;
 mod number;
 mod options;
+mod paced;
 mod pool;
 mod report;
 mod sum;

@@ -10,22 +10,32 @@ use super::operators::{add_up, items};
 use super::value::{Die, Value};
 use crate::distribution::{Distribution, Mixer};
 use crate::error::{Error, Result};
+use crate::meter::{Held, Meter};
+use crate::paced;
 use crate::pool::{Faces, Kinds, Pool, Rolls, weighted_ranks};
 use crate::sum::Sum;
 
 /// How many pairs of an item from each list are equal.
-fn equal_pairs(a: &[i64], b: &[i64]) -> i64 {
+fn equal_pairs(a: &[i64], b: &[i64], meter: &Meter) -> Result<i64> {
     if a.len().min(b.len()) <= 32 {
-        return a.iter().map(|x| b.iter().filter(|y| x == *y).count() as i64).sum();
+        return Ok(a.iter().map(|x| b.iter().filter(|y| x == *y).count() as i64).sum());
     }
-    let times = tally(a);
-    b.iter().filter_map(|item| times.get(item)).sum()
+    let (times, _held) = tally(a, meter)?;
+    b.iter().try_fold(0, |pairs, item| meter.charge(20).map(|()| pairs + times.get(item).unwrap_or(&0)))
 }
 
-pub(super) fn tally(items: &[i64]) -> FxHashMap<i64, i64> {
-    let mut times = FxHashMap::default();
-    items.iter().for_each(|item| *times.entry(*item).or_default() += 1);
-    times
+/// How many times each item stands in a list.
+pub(super) fn tally(items: &[i64], meter: &Meter) -> Result<(FxHashMap<i64, i64>, Held)> {
+    let (mut times, mut held) = (FxHashMap::default(), Held::default());
+    for item in items {
+        // A full table is copied into one of twice the size.
+        if times.len() == times.capacity() && times.len() > 1000 {
+            meter.grow(&mut held, 60.0 * times.len() as f64)?;
+        }
+        meter.charge(30)?;
+        *times.entry(*item).or_default() += 1;
+    }
+    Ok((times, held))
 }
 
 impl Context<'_> {
@@ -47,7 +57,7 @@ impl Context<'_> {
         Ok(Some(match (builtin, arguments) {
             (Builtin::Absolute, [Number(number)]) => Number(number.checked_abs().ok_or_else(Error::overflow)?),
             (Builtin::Contains, [_, Number(number)]) => Number(i64::from(first.contains(number))),
-            (Builtin::Count, _) => Number(equal_pairs(first, last)),
+            (Builtin::Count, _) => Number(equal_pairs(first, last, self.meter)?),
             (Builtin::Extreme(highest), [Number(a), Number(b)]) => Number(if highest { *a.max(b) } else { *a.min(b) }),
             (Builtin::Maximum, _) => Number(add_up(first.iter().copied())?),
             (Builtin::Reverse, _) => Value::sequence(first.iter().rev().copied(), self.meter)?,
@@ -89,7 +99,7 @@ impl Context<'_> {
                 weighted_ranks(&vec![(shows, pool.count())], &[(1, 1), (pool.count() - 1, 0)], meter)
             }),
             (Builtin::Contains, ..) => {
-                let present = tally(items(first).unwrap_or_default());
+                let (present, _held) = tally(items(first).unwrap_or_default(), meter)?;
                 Value::of_table(last.table(meter)?.mapped(|face| Ok(i64::from(present.contains_key(&face))), meter)?)
             }
             (Builtin::Count, Value::Die(a), Value::Die(b)) => self.count_among_dice(a, b),
@@ -130,9 +140,10 @@ impl Context<'_> {
                 Value::Die(pool) => kinds.push((pool.one(self.meter)?.clone(), pool.count())),
                 _ if summed => kinds.push((group.table(self.meter)?, 1)),
                 _ => {
-                    let times = tally(items(group).unwrap_or_default());
+                    let (times, _held) = tally(items(group).unwrap_or_default(), self.meter)?;
                     drop(self.meter.reserve(600.0 * times.len() as f64)?);
-                    kinds.extend(times.into_iter().map(|(face, times)| (Distribution::certain(face), times as u64)));
+                    let die = |(face, times)| (Distribution::certain(face), times as u64);
+                    kinds.extend(paced::collect(times.into_iter().map(die), 200, self.meter)?);
                 }
             }
         }
@@ -140,7 +151,7 @@ impl Context<'_> {
     }
 
     fn count(&self, wanted: &[i64], pool: &Die) -> Result<Sum> {
-        let times = tally(wanted);
+        let (times, _held) = tally(wanted, self.meter)?;
         Sum::of(
             &pool.one(self.meter)?.mapped(|face| Ok(times.get(&face).copied().unwrap_or(0)), self.meter)?,
             pool.count(),

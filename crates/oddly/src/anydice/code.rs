@@ -180,6 +180,8 @@ pub(super) enum Instruction {
     Output {
         from: Register,
         label: Option<u32>,
+        /// The state of a loop that comes here on every turn.
+        looped: Option<Register>,
     },
     Set {
         setting: Setting,

@@ -270,8 +270,8 @@ impl Compiler {
         }
     }
 
-    /// Begins a loop, and gives what ends it.
-    pub fn looped(&mut self, name: &str, over: Operand) -> impl FnOnce(&mut Compiler) + use<> {
+    /// Begins a loop, and gives its state and what ends it.
+    pub fn looped(&mut self, name: &str, over: Operand) -> (Register, impl FnOnce(&mut Compiler) + use<>) {
         let (state, _) = (self.lasting(), self.lasting());
         let range = self.retract(over, |program, last| match last {
             Instruction::Sequence { parts, .. } => match program.parts[parts as usize][..] {
@@ -287,11 +287,11 @@ impl Compiler {
             (self.emit(Instruction::Jump { target: 0 }, over.span), self.assigned.clone(), self.variable(name));
         self.body.assigns.insert(variable);
         self.mark_assigned(variable);
-        move |compiler| {
+        (state, move |compiler: &mut Compiler| {
             compiler.land(jump);
             compiler.emit(Instruction::Next { state, variable, target: jump as u32 + 1 }, over.span);
             compiler.assigned = before;
-        }
+        })
     }
 
     /// Begins a function, and gives what ends it.

@@ -130,8 +130,8 @@ impl Context<'_> {
         let (a, b) = (a.summed(meter)?, b.summed(meter)?);
         let Some((left, right)) = term(&a)?.zip(term(&b)?) else { return Ok(self.empty.clone()) };
         match operator {
-            Binary::Add => Ok(Value::of_sum(left.plus(&right)?)),
-            Binary::Subtract => Ok(Value::of_sum(left.plus(&right.negated(meter)?)?)),
+            Binary::Add => Value::of_long_sum(left.plus(&right)?, meter),
+            Binary::Subtract => Value::of_long_sum(left.plus(&right.negated(meter)?)?, meter),
             Binary::Compare(relation) => {
                 let large = !left.is_small(meter) || !right.is_small(meter);
                 let signs = if large {
@@ -226,6 +226,7 @@ impl Context<'_> {
         if dice == 0 {
             return Ok(self.empty.clone());
         }
+        let _held = self.meter.reserve(120.0 * dice.min(positions.len() as u64) as f64)?;
         for position in positions
             .iter()
             .filter_map(|position| u64::try_from(*position).ok())

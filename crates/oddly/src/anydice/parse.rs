@@ -8,7 +8,7 @@
 //! atom      = NUMBER | VARIABLE | "(" expr ")" | "{" parts "}" | "[" {WORD | expr} "]" | "legacy" STRING
 //! ```
 
-use super::code::{Binary, Instruction, Parameter, Program, Relation, Setting, Type, Unary};
+use super::code::{Binary, Instruction, Parameter, Program, Register, Relation, Setting, Type, Unary};
 use super::compile::{Compiler, Operand};
 use super::hints::{self, Expected, Place};
 use super::lex::{Kind, Slip, Slips, Token, lex};
@@ -24,6 +24,8 @@ struct Parser<'a> {
     /// The slips mended so far, in the second pass.
     slips: Option<Slips>,
     in_function: bool,
+    /// The state of the loop whose own block is being read.
+    looped: Option<Register>,
     depth: usize,
     /// Where the statement being read began.
     statement: usize,
@@ -39,6 +41,7 @@ pub(super) fn compile(source: &str, meter: &Meter) -> Result<(Program, Vec<Note>
             compiler: Compiler::default(),
             slips,
             in_function: false,
+            looped: None,
             depth: 0,
             statement: 0,
         };
@@ -148,8 +151,8 @@ impl<'a> Parser<'a> {
                 self.at += 1;
                 self.require(Kind::Word("over"), Expected::Over)?;
                 let over = self.expression(0)?;
-                let end = self.compiler.looped(name, over);
-                self.block()?;
+                let (state, end) = self.compiler.looped(name, over);
+                self.block(Some(state))?;
                 end(&mut self.compiler);
             }
             Kind::Word("result") if self.in_function => {
@@ -207,12 +210,12 @@ impl<'a> Parser<'a> {
             false => None,
         };
         let from = self.compiler.spend(value);
-        self.compiler.emit(Instruction::Output { from, label }, self.since(start));
+        self.compiler.emit(Instruction::Output { from, label, looped: self.looped }, self.since(start));
         Ok(())
     }
 
-    fn block(&mut self) -> Result<()> {
-        let opener = self.tokens[self.at].span;
+    fn block(&mut self, looped: Option<Register>) -> Result<()> {
+        let (opener, outer) = (self.tokens[self.at].span, std::mem::replace(&mut self.looped, looped));
         self.require(Kind::Sign("{"), Expected::Block)?;
         while !self.eat(Kind::Sign("}")) {
             if self.peek() == Kind::End {
@@ -220,6 +223,7 @@ impl<'a> Parser<'a> {
             }
             self.nested(Self::statement)?;
         }
+        self.looped = outer;
         Ok(())
     }
 
@@ -229,14 +233,14 @@ impl<'a> Parser<'a> {
         while otherwise && self.eat(Kind::Word("if")) {
             let condition = self.expression(0)?;
             let skip = self.compiler.unless(condition);
-            self.block()?;
+            self.block(None)?;
             otherwise = self.eat(Kind::Word("else"));
             let jump = otherwise.then(|| self.compiler.emit(Instruction::Jump { target: 0 }, condition.span));
             ends.push((jump, std::mem::replace(&mut self.compiler.assigned, before.clone())));
             self.compiler.land(skip);
         }
         if otherwise {
-            self.block()?;
+            self.block(None)?;
         }
         for (jump, assigned) in ends {
             jump.into_iter().for_each(|jump| self.compiler.land(jump));
@@ -300,7 +304,7 @@ impl<'a> Parser<'a> {
         }
         let end = self.compiler.function(words.join(" "), parameters, self.since(start));
         self.in_function = true;
-        self.block()?;
+        self.block(None)?;
         self.in_function = false;
         end(&mut self.compiler);
         Ok(())

@@ -8,6 +8,7 @@ use crate::distribution::Distribution;
 use crate::error::{Error, Result};
 use crate::limits::MAX_SEQUENCE;
 use crate::meter::{Held, Meter};
+use crate::paced;
 use crate::sum::Sum;
 
 /// Two values are equal when nothing could tell them apart, except that two dice must be the very same.
@@ -117,6 +118,7 @@ pub(super) struct Die {
     /// An empty die that came from expanding over an empty die, whose weight AnyDice would lose.
     pub phantom: bool,
     table: OnceCell<Distribution>,
+    _held: Held,
 }
 
 impl PartialEq for Die {
@@ -172,25 +174,34 @@ impl Value {
         let mut sequence = Sequence::default();
         sequence.make_room(items.len(), meter)?;
         sequence.items.extend_from_slice(items);
-        if descending {
-            sequence.items.sort_unstable_by(|a, b| b.cmp(a))
-        } else {
-            sequence.items.sort_unstable()
-        }
+        paced::sort(&mut sequence.items, |item| if descending { !*item } else { *item }, meter)?;
         Ok(Value::Sequence(Rc::new(sequence)))
     }
 
     pub fn die(sum: Option<Sum>, pool: Option<(u64, Distribution)>, phantom: bool) -> Value {
-        Value::Die(Rc::new(Die { sum, pool, phantom, table: OnceCell::new() }))
+        Value::Die(Rc::new(Die { sum, pool, phantom, table: OnceCell::new(), _held: Held::default() }))
     }
 
     pub fn of_sum(sum: Sum) -> Value {
         Value::die(Some(sum), None, false)
     }
 
+    /// The same for a sum that a loop may have made long. Each step of the loop copies it, and may keep the copy.
+    pub fn of_long_sum(sum: Sum, meter: &Meter) -> Result<Value> {
+        meter.charge(20 * sum.kinds())?;
+        let _held = meter.reserve(32.0 * sum.kinds() as f64)?;
+        Ok(Value::Die(Rc::new(Die { sum: Some(sum), pool: None, phantom: false, table: OnceCell::new(), _held })))
+    }
+
     pub fn of_table(table: Distribution) -> Result<Value> {
         let sum = (!table.is_empty()).then(|| Sum::of(&table, 1)).transpose()?;
-        Ok(Value::Die(Rc::new(Die { sum, pool: None, phantom: false, table: OnceCell::from(table) })))
+        Ok(Value::Die(Rc::new(Die {
+            sum,
+            pool: None,
+            phantom: false,
+            table: OnceCell::from(table),
+            _held: Held::default(),
+        })))
     }
 
     pub fn pool(dice: u64, one: Distribution) -> Result<Value> {

@@ -63,7 +63,7 @@ impl Distribution {
                     tally.add(outcome, weight, meter)?;
                 }
             }
-            W::store(tally.into_table().trimmed_if(table.trimmed), meter)
+            W::store(tally.into_table(meter)?.trimmed_if(table.trimmed), meter)
         }
         if self.is_exact() { of::<Count>(self, &mut change, meter) } else { of::<Wide>(self, &mut change, meter) }
     }
@@ -99,7 +99,7 @@ impl Distribution {
                     tally.add(join(x, y)?, &x_ways.times(y_ways), meter)?;
                 }
             }
-            W::store(tally.into_table().trimmed_if(a.trimmed || b.trimmed), meter)
+            W::store(tally.into_table(meter)?.trimmed_if(a.trimmed || b.trimmed), meter)
         }
         match (self.only_outcome(), other.only_outcome()) {
             (_, Some(y)) => self.mapped(|x| join(x, y), meter),
@@ -158,7 +158,7 @@ impl Distribution {
                     tally.add(result(mine.outcomes[i], sign), &mine.weights[i].times(&beaten), meter)?;
                 }
             }
-            W::store(tally.into_table().trimmed_if(tables[0].trimmed || tables[1].trimmed), meter)
+            W::store(tally.into_table(meter)?.trimmed_if(tables[0].trimmed || tables[1].trimmed), meter)
         }
         match self.pairs_go_exact(other, (self.len() + other.len()) as f64, meter)? {
             true => of([Count::table(self, meter)?, Count::table(other, meter)?], rising, result, meter),

@@ -141,7 +141,7 @@ fn pairs<W: Weight>(a: &Table<W>, b: &Table<W>, meter: &Meter) -> Result<Table<W
             tally.add(x + y, &x_ways.times(y_ways), meter)?;
         }
     }
-    Ok(tally.into_table())
+    tally.into_table(meter)
 }
 
 /// The common step of two lists of outcomes, and a function from an outcome and its list's first to its place.
@@ -163,18 +163,18 @@ impl Flat for Count {
         };
         let first = long.outcomes[0] + short.outcomes[0];
         let rows = |counts: &mut dyn ExactSizeIterator<Item = Count>| {
-            Table::from_rows(counts.enumerate().map(|(row, ways)| (outcome_at(first, step, row), ways)))
+            Table::from_many(counts.enumerate().map(|(row, ways)| (outcome_at(first, step, row), ways)), meter)
         };
         let long = spread(long);
         if kronecker {
             let product = product::multiply(long.words(), spread(short).words(), meter)?;
-            return Ok(rows(&mut product.words().chunks(width).map(Count::from_words)));
+            return rows(&mut product.words().chunks(width).map(Count::from_words));
         }
         let mut sum = Grid::zeros(long.rows() + place(short.outcomes[short.len() - 1], short.outcomes[0]), width);
         for (outcome, ways) in short.rows() {
             sum.add_scaled(place(outcome, short.outcomes[0]), long.words(), ways.words(), meter)?;
         }
-        Ok(rows(&mut sum.counts()))
+        rows(&mut sum.counts())
     }
 }
 
@@ -224,7 +224,7 @@ impl Flat for Wide {
         let end = |i: usize, j: usize| {
             (long.outcomes[i] + short.outcomes[j], long.weights[i] / long.total * (short.weights[j] / short.total))
         };
-        Ok(between_ends(end(0, 0), rows, end(long.len() - 1, short.len() - 1)).trimmed_if(trimmed))
+        Ok(between_ends(end(0, 0), rows, end(long.len() - 1, short.len() - 1), meter)?.trimmed_if(trimmed))
     }
 }
 
@@ -233,9 +233,10 @@ pub(crate) fn between_ends(
     first: (i64, Wide),
     bulk: impl Iterator<Item = (i64, Wide)>,
     last: (i64, Wide),
-) -> Table<Wide> {
+    meter: &Meter,
+) -> Result<Table<Wide>> {
     let inside = bulk.filter(|row| first.0 < row.0 && row.0 < last.0);
-    Table::from_rows([first].into_iter().chain(inside).chain((last.0 > first.0).then_some(last)))
+    Table::from_many([first].into_iter().chain(inside).chain((last.0 > first.0).then_some(last)), meter)
 }
 
 #[cfg(test)]

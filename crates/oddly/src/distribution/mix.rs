@@ -109,7 +109,7 @@ impl Mixer {
         for (outcome, sum) in (-WORDS_BELOW..).zip(self.words).filter(|row| row.1 > 0) {
             self.counts.add(outcome, &Count::from_u128(sum), meter)?;
         }
-        let (counts, floats) = (self.counts.into_table(), self.floats.into_table());
+        let (counts, floats) = (self.counts.into_table(meter)?, self.floats.into_table(meter)?);
         match &self.parts[..] {
             [] if floats.len() == 0 && !self.trimmed => return Count::store(counts.reduced(meter)?, meter),
             [part] if part.shift == 0 && counts.len() + floats.len() == 0 && !self.trimmed => {
@@ -201,7 +201,7 @@ fn tally<W: Stored>(parts: &[Part], factors: &[W], meter: &Meter) -> Result<Tabl
             tally.add(outcome + part.shift, &weight.times(factor), meter)?;
         }
     }
-    Ok(tally.into_table())
+    tally.into_table(meter)
 }
 
 impl Distribution {

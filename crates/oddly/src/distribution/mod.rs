@@ -23,6 +23,7 @@ use crate::error::{Error, Result};
 use crate::meter::{Held, Meter};
 use crate::number::{Chance, Count, Ratio, Ways, Weight, Wide, Word};
 use crate::options::Precision;
+use crate::paced;
 
 /// The chance of every outcome of a roll. It never changes, and a clone is cheap.
 ///
@@ -78,7 +79,7 @@ fn cached<'a, W: Weight>(
         meter.charge(30 + 4 * total.size())?;
         weights.push(weight(source.ways(row)));
     }
-    let table = Table { outcomes: source.outcomes().collect(), weights, total, trimmed: false };
+    let table = Table { outcomes: paced::collect(source.outcomes(), 4, meter)?, weights, total, trimmed: false };
     Ok(&cache.get_or_init(|| Box::new((table, held))).0)
 }
 
@@ -175,7 +176,7 @@ impl Distribution {
             meter.charge(20)?;
             tally.add(face, &ways, meter)?;
         }
-        W::store(tally.into_table(), meter)
+        W::store(tally.into_table(meter)?, meter)
     }
 
     /// The roll that always gives this outcome.
@@ -204,7 +205,7 @@ impl Distribution {
         }
         let table = Wide::table(self, meter)?;
         drop(meter.reserve(table.bytes())?);
-        Wide::store(table.clone(), meter)
+        Wide::store(table.copied(meter)?, meter)
     }
 
     /// Whether the chances are whole counts over a whole total, and not floating point.

@@ -1,10 +1,12 @@
 //! The working form of a distribution.
 
+use std::convert::Infallible;
 use std::ops::Range;
 
 use crate::error::Result;
 use crate::meter::Meter;
 use crate::number::{Weight, Wide, gcd};
+use crate::paced;
 
 /// Outcomes in ascending order, each with a weight above zero.
 #[derive(Clone, Debug, PartialEq)]
@@ -24,15 +26,38 @@ impl<W: Weight> Table<W> {
 
     /// From rows in ascending order. Those without weight are left out.
     pub fn from_rows(rows: impl Iterator<Item = (i64, W)>) -> Self {
+        let Ok(table) = Table::gather(rows, |_| Ok::<_, Infallible>(()));
+        table
+    }
+
+    /// The same for so many rows that the host must be able to stop it.
+    pub fn from_many(rows: impl Iterator<Item = (i64, W)>, meter: &Meter) -> Result<Self> {
+        Table::gather(rows, |weight| meter.charge(10 + weight.size()))
+    }
+
+    fn gather<E>(
+        rows: impl Iterator<Item = (i64, W)>,
+        pay: impl Fn(&W) -> std::result::Result<(), E>,
+    ) -> std::result::Result<Self, E> {
         let room = rows.size_hint().1.unwrap_or(0);
         let (mut outcomes, mut weights) = (Vec::with_capacity(room), Vec::with_capacity(room));
-        for (outcome, weight) in rows.filter(|(_, weight)| !weight.is_zero()) {
-            outcomes.push(outcome);
-            weights.push(weight);
+        for (outcome, weight) in rows {
+            pay(&weight)?;
+            if !weight.is_zero() {
+                outcomes.push(outcome);
+                weights.push(weight);
+            }
         }
         outcomes.shrink_to_fit();
         weights.shrink_to_fit();
-        Table { total: total(&weights), outcomes, weights, trimmed: false }
+        Ok(Table { total: total(&weights), outcomes, weights, trimmed: false })
+    }
+
+    /// A copy, which the host can stop.
+    pub fn copied(&self, meter: &Meter) -> Result<Self> {
+        let outcomes = paced::collect(self.outcomes.iter().copied(), 4, meter)?;
+        let weights = paced::collect(self.weights.iter().cloned(), 10 + 4 * self.total.size(), meter)?;
+        Ok(Table { outcomes, weights, total: self.total.clone(), trimmed: self.trimmed })
     }
 
     /// Takes out the common factor of exact counts.

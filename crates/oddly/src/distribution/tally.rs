@@ -6,6 +6,7 @@ use super::table::{Table, outcome_at};
 use crate::error::Result;
 use crate::meter::{Held, Meter};
 use crate::number::Weight;
+use crate::paced;
 
 /// Outcomes this near to the first one tallied are kept in an array, and the rest in a hash table.
 const NEAR: u64 = 64;
@@ -37,7 +38,8 @@ impl<W: Weight> Tally<W> {
         let rows = highest.abs_diff(lowest) as f64 + 1.0;
         if rows <= 2.0 * adds && meter.has_room(2.0 * rows * tally.row_bytes) {
             tally.held = meter.reserve(2.0 * rows * tally.row_bytes)?;
-            (tally.first, tally.near) = (lowest, vec![W::of(0); rows as usize]);
+            tally.first = lowest;
+            tally.extend_to(rows as usize, meter)?;
         }
         Ok(tally)
     }
@@ -65,8 +67,7 @@ impl<W: Weight> Tally<W> {
             && self.rows().count() >= rows / 8
         {
             meter.grow(&mut self.held, 4.0 * rows as f64 * self.row_bytes)?;
-            meter.charge(20 * rows)?;
-            self.near.resize(2 * rows, W::of(0));
+            self.extend_to(2 * rows, meter)?;
             return self.add(outcome, weight, meter);
         }
         if self.far.len() == self.far.capacity() {
@@ -80,6 +81,11 @@ impl<W: Weight> Tally<W> {
         Ok(())
     }
 
+    /// How many places [`rows`](Self::rows) looks at, empty ones included.
+    pub fn places(&self) -> usize {
+        self.near.len() + self.far.capacity()
+    }
+
     /// The rows so far, in no order.
     pub fn rows(&self) -> impl Iterator<Item = (i64, &W)> {
         let near = self.near.iter().enumerate().filter(|row| !row.1.is_zero());
@@ -87,12 +93,24 @@ impl<W: Weight> Tally<W> {
             .chain(self.far.iter().map(|row| (*row.0, row.1)))
     }
 
-    pub fn into_table(self) -> Table<W> {
+    pub fn into_table(self, meter: &Meter) -> Result<Table<W>> {
         let first = self.first;
         let near = self.near.into_iter().enumerate().map(|(place, weight)| (outcome_at(first, 1, place), weight));
-        let mut below: Vec<_> = self.far.into_iter().collect();
-        below.sort_unstable_by_key(|row| row.0);
-        let above = below.split_off(below.partition_point(|row| row.0 < first));
-        Table::from_rows(below.into_iter().chain(near).chain(above))
+        let mut far = paced::collect(self.far.into_iter(), 20, meter)?;
+        paced::sort(&mut far, |row| row.0, meter)?;
+        let above = far.partition_point(|row| row.0 < first);
+        let below = paced::collect(far.drain(..above), 10, meter)?;
+        Table::from_many(below.into_iter().chain(near).chain(far), meter)
+    }
+
+    /// Lengthens the array with zeros.
+    fn extend_to(&mut self, rows: usize, meter: &Meter) -> Result<()> {
+        self.near.reserve_exact(rows - self.near.len());
+        while self.near.len() < rows {
+            let more = (rows - self.near.len()).min(1 << 16);
+            meter.charge(8 * more)?;
+            self.near.resize(self.near.len() + more, W::of(0));
+        }
+        Ok(())
     }
 }

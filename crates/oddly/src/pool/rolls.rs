@@ -6,6 +6,7 @@ use crate::distribution::Distribution;
 use crate::error::Result;
 use crate::meter::{Cost, Held, Meter};
 use crate::number::{Ways, Weight, sorted_rolls};
+use crate::paced;
 
 /// A die's faces in the order in which a roll is sorted, each with its weight.
 pub(crate) struct Faces {
@@ -21,12 +22,13 @@ pub(crate) struct Faces {
 impl Faces {
     pub fn new(die: &Distribution, dice: u64, descending: bool, meter: &Meter) -> Result<Arc<Faces>> {
         let bits = die.bits() * dice as f64;
-        let _held = meter.reserve(die.len() as f64 * (48.0 + die.bits() / 8.0) + 24.0 * dice as f64)?;
-        meter.charge(30 * die.len())?;
+        let _held = meter.reserve(die.len() as f64 * (80.0 + die.bits() / 4.0) + 24.0 * dice as f64)?;
+
         let exact = die.is_exact() && (bits < 1e3 || meter.goes_exact(true, Cost::default().with_bits(bits))?);
         let die = &if exact { die.clone() } else { die.floating(meter)? };
         let rows = (0..die.len()).map(|nth| if descending { die.len() - 1 - nth } else { nth });
-        let (faces, weights) = rows.map(|row| (die.outcome(row), die.row_ways(row))).unzip();
+        let faces = paced::collect(rows.clone().map(|row| die.outcome(row)), 5, meter)?;
+        let weights = paced::collect(rows.map(|row| die.row_ways(row)), 25, meter)?;
         Ok(Arc::new(Faces { faces, weights, dice, total: die.all_ways().pow(dice), trimmed: die.is_trimmed(), _held }))
     }
 

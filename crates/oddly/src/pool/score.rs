@@ -6,9 +6,10 @@ use super::threshold::{by_threshold, threshold_work};
 use super::{Kinds, keep_fair};
 use crate::distribution::{Distribution, Stored};
 use crate::error::{Error, Result};
-use crate::meter::Meter;
+use crate::meter::{Held, Meter};
 use crate::number::{Count, Wide};
 use crate::options::Precision;
+use crate::paced;
 use crate::sum::Sum;
 
 /// Runs of ranks from the highest die down, each with its length and the score of every face.
@@ -16,6 +17,7 @@ pub(crate) struct Scoring {
     /// Every face of every kind, ascending.
     faces: Vec<i64>,
     runs: Vec<(u64, Vec<i64>)>,
+    _held: Held,
 }
 
 impl Scoring {
@@ -29,7 +31,7 @@ impl Scoring {
         let rows: usize = kinds.iter().map(|kind| kind.0.len()).sum();
         let _held = meter.reserve(8.0 * rows as f64 * (1.0 + lengths.len() as f64))?;
         let mut faces: Vec<i64> = kinds.iter().flat_map(|kind| kind.0.outcomes()).collect();
-        faces.sort();
+        paced::sort(&mut faces, |face| *face, meter)?;
         faces.dedup();
         let mut runs: Vec<(u64, Vec<i64>)> = Vec::new();
         for (run, &length) in lengths.iter().enumerate().filter(|run| *run.1 > 0) {
@@ -48,7 +50,7 @@ impl Scoring {
             highest = highest.saturating_add(end(scores.iter().max()).max(0));
         }
         i64::try_from(lowest).and(i64::try_from(highest)).map_err(|_| Error::overflow())?;
-        Ok(Scoring { faces, runs })
+        Ok(Scoring { faces, runs, _held })
     }
 
     fn index(&self, face: i64) -> usize {
@@ -124,6 +126,7 @@ impl Scoring {
         if idle(runs.last().copied()) > 0 {
             runs.pop();
         }
+        let _held = meter.reserve(order.len() as f64 * (96.0 + 8.0 * runs.len() as f64))?;
         let (mut stops, mut stop_of): (Vec<Vec<i64>>, _) = (Vec::new(), vec![0; order.len()]);
         for face in order {
             meter.charge(60 + 5 * runs.len())?;
@@ -139,6 +142,7 @@ impl Scoring {
             kinds: kinds.iter().map(kind).collect::<Result<_>>()?,
             lengths: runs.iter().map(|run| run.0).collect(),
             stops,
+            _held,
         })
     }
 }

@@ -14,7 +14,7 @@ pub(super) trait Strip<W>: Sized {
     fn start(&mut self, meter: &Meter) -> Result<()>;
     /// Adds the ways of `from`, times `factor`, with `gain` more score.
     fn pour(&mut self, from: &Self, gain: i64, factor: &W, meter: &Meter) -> Result<()>;
-    fn into_table(self) -> Table<W>;
+    fn into_table(self, meter: &Meter) -> Result<Table<W>>;
 }
 
 impl<W: Weight> Strip<W> for Tally<W> {
@@ -27,6 +27,7 @@ impl<W: Weight> Strip<W> for Tally<W> {
     }
 
     fn pour(&mut self, from: &Self, gain: i64, factor: &W, meter: &Meter) -> Result<()> {
+        meter.charge(from.places())?;
         for (score, ways) in from.rows() {
             meter.charge(ways.product_work(factor))?;
             self.add(score + gain, &ways.times(factor), meter)?;
@@ -34,8 +35,8 @@ impl<W: Weight> Strip<W> for Tally<W> {
         Ok(())
     }
 
-    fn into_table(self) -> Table<W> {
-        Tally::into_table(self)
+    fn into_table(self, meter: &Meter) -> Result<Table<W>> {
+        Tally::into_table(self, meter)
     }
 }
 
@@ -66,7 +67,8 @@ impl Strip<Count> for Flat {
         self.grid.add_scaled(start, from.grid.stretch(from.live.clone()), factor.words(), meter)
     }
 
-    fn into_table(self) -> Table<Count> {
-        Table::from_rows(self.grid.counts().enumerate().map(|(row, ways)| (outcome_at(self.lowest, 1, row), ways)))
+    fn into_table(self, meter: &Meter) -> Result<Table<Count>> {
+        let rows = self.grid.counts().enumerate().map(|(row, ways)| (outcome_at(self.lowest, 1, row), ways));
+        Table::from_many(rows, meter)
     }
 }

@@ -23,6 +23,7 @@ pub(super) struct Sweep {
     pub lengths: Vec<u64>,
     /// For each face in the order of the sweep, its score in each run.
     pub stops: Vec<Vec<i64>>,
+    pub _held: Held,
 }
 
 impl Sweep {
@@ -143,7 +144,7 @@ pub(super) fn run<W: Stored, S: Strip<W>>(sweep: &Sweep, meter: &Meter) -> Resul
             }
         }
     }
-    Ok(done.into_table().trimmed_if(sweeper.kinds.iter().any(|kind| kind.table.trimmed)))
+    Ok(done.into_table(meter)?.trimmed_if(sweeper.kinds.iter().any(|kind| kind.table.trimmed)))
 }
 
 impl<W: Stored, S: Strip<W>> Sweeper<'_, W, S> {

@@ -5,6 +5,7 @@ use crate::distribution::{Distribution, Share, stride};
 use crate::error::Result;
 use crate::meter::{Held, Meter};
 use crate::number::{Chance, Count, Weight, Wide, limbs};
+use crate::paced;
 
 /// A table with more rows than this is folded. A d100 just fits.
 const LONG: usize = 100;
@@ -65,7 +66,7 @@ impl<'a> Rows<'a> {
         // Names keep their written order, even if the first output cannot give them all.
         let written = outputs.iter().filter_map(Output::names).flatten();
         let names = written.filter(|name| possible.remove(name)).map(|name| Row::Name(name)).collect();
-        outcomes.sort();
+        paced::sort(&mut outcomes, |outcome| *outcome, meter)?;
         outcomes.dedup();
         Ok(Rows { outcomes, others: names, folding: None, _held })
     }

@@ -129,7 +129,8 @@ fn stepped(counts: &Table<Wide>, die: &Distribution, largest: &Sum, meter: &Mete
         (outcome, rows.map(|(dice, &likelihood)| likelihood * chance.pow(dice as u64)).sum::<Wide>())
     };
     let rows = (origin..).zip(mixture).map(|(outcome, weight)| (outcome, Wide::scaled(weight, -1000)));
-    let table = between_ends(end(low, faces.weights[0], false), rows, end(high, faces.weights[faces.len() - 1], true));
+    let table =
+        between_ends(end(low, faces.weights[0], false), rows, end(high, faces.weights[faces.len() - 1], true), meter)?;
     let rarest = table.weights.iter().any(|weight| *weight < Wide::TRUSTED);
     Ok(table.trimmed_if(rarest || counts.trimmed || faces.trimmed))
 }

@@ -145,6 +145,11 @@ impl Sum {
         }
     }
 
+    /// How many unlike dice it has.
+    pub fn kinds(&self) -> usize {
+        self.terms.len()
+    }
+
     /// Whether all its dice are alike, so that the table for more of them costs no more than its own size.
     pub fn is_alike(&self) -> bool {
         self.terms.len() <= 1

@@ -75,8 +75,7 @@ fn add<W: Flat>(a: &Table<W>, b: &Table<W>, meter: &Meter) -> Result<Table<W>> {
 pub(super) fn power<W: Flat>(method: Method, term: &Term, lowest: i64, meter: &Meter) -> Result<Table<W>> {
     let die = W::table(&term.die, meter)?;
     let _held = meter.reserve(die.bytes())?;
-    meter.charge(die.bytes() as usize)?;
-    let die = moved(die.clone(), centred(span(term)));
+    let die = moved(die.copied(meter)?, centred(span(term)));
     if term.dice == 1 {
         return Ok(moved(die, lowest));
     }

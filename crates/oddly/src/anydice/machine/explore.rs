@@ -267,8 +267,9 @@ impl Machine<'_> {
         if let [number] = wanted {
             return self.passing(roll, Relation(0b010), *number);
         }
-        self.context.meter.charge(50 * wanted.len())?;
-        let mut faces: Vec<_> = tally(wanted)
+        self.context.meter.charge(20 * wanted.len())?;
+        let (times, _held) = tally(wanted, self.context.meter)?;
+        let mut faces: Vec<_> = times
             .into_iter()
             .map(|(number, times)| (times, self.around(roll, number).0))
             .filter(|face| !face.1.is_empty())

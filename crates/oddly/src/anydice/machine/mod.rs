@@ -240,7 +240,7 @@ impl<'a> Machine<'a> {
                 self.registers[state as usize] = Value::Number(turns as i64);
                 (state + 1, Value::Number(last))
             }
-            Instruction::Output { from, label } => return self.output(from, label),
+            Instruction::Output { from, label, looped } => return self.output(from, label, looped),
             Instruction::Set { setting, from } => return self.set(setting, from),
             Instruction::Define { function } => {
                 let callee = &mut self.callees[self.program.functions[function as usize].signature];
@@ -276,9 +276,14 @@ impl<'a> Machine<'a> {
         self.context.meter.charge(100 + text.len()).map(|()| text)
     }
 
-    fn output(&mut self, from: Register, label: Option<u32>) -> Result<()> {
+    fn output(&mut self, from: Register, label: Option<u32>, looped: Option<Register>) -> Result<()> {
         let (value, meter) = (self.read(from)?, self.context.meter);
-        if self.outputs.len() == MAX_OUTPUTS {
+        let turns_left = match looped.map(|state| (self.get(state), self.get(state + 1))) {
+            Some((&Value::Number(left), Value::Number(_))) => left as usize,
+            Some((&Value::Number(next), Value::Sequence(over))) => over.items.len() - next as usize,
+            _ => 0,
+        };
+        if self.outputs.len() + turns_left >= MAX_OUTPUTS {
             return Err(limits::too_many_outputs());
         }
         let label = label.map_or(Ok(format!("output {}", self.outputs.len() + 1)), |label| self.label(label))?;

@@ -130,10 +130,11 @@ impl<'a> Split<'a> {
             };
             self.whole.terms.iter().fold(Wide::ONE, |chance, term| chance * one(&term.die).pow(term.dice))
         };
-        let bulk = tally.into_table();
+        let bulk = tally.into_table(meter)?;
         let _held = meter.reserve(2.0 * bulk.bytes())?;
         let rows = bulk.rows().map(|(outcome, &chance)| (outcome, chance));
-        Ok(between_ends((self.whole.lowest, end(false)), rows, (self.whole.highest, end(true))).trimmed_if(trimmed))
+        Ok(between_ends((self.whole.lowest, end(false)), rows, (self.whole.highest, end(true)), meter)?
+            .trimmed_if(trimmed))
     }
 
     /// The chance of an event, or `None` if all that is known is that it is tiny.

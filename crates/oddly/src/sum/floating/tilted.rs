@@ -146,7 +146,7 @@ pub(super) fn table(lattice: &Lattice, meter: &Meter) -> Result<Option<Table<Wid
     let first = start - lower.len() as i64;
     let rows =
         lower.iter().rev().chain(&upper).enumerate().map(|(i, &chance)| (lattice.outcome(first + i as i64), chance));
-    let table = between_ends(lattice.end(false), rows, lattice.end(true));
+    let table = between_ends(lattice.end(false), rows, lattice.end(true), meter)?;
     let trimmed = table.len() as i64 <= lattice.span;
     Ok(Some(table.trimmed_if(trimmed)))
 }

@@ -1,0 +1,20 @@
+//! The memory that the system allows. Work must be refused short of it, since a failed allocation ends the process.
+
+/// The most that work may reserve under `ulimit -v` and `ulimit -d`.
+#[cfg(unix)]
+pub fn allowed() -> u64 {
+    use rustix::process::{Resource, getrlimit};
+
+    #[cfg(not(target_os = "openbsd"))]
+    let limits = [Resource::As, Resource::Data];
+    #[cfg(target_os = "openbsd")]
+    let limits = [Resource::Data];
+    // Those limits also count the program, stacks, each thread's heap, and the unused half of a growing list.
+    let usable = |limit: u64| (limit.saturating_sub(256 << 20) / 2).max(limit / 8);
+    limits.into_iter().filter_map(|limit| getrlimit(limit).current).min().map_or(u64::MAX, usable)
+}
+
+#[cfg(not(unix))]
+pub fn allowed() -> u64 {
+    u64::MAX
+}

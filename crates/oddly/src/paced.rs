@@ -1,0 +1,41 @@
+//! Long passes over a list, done in pieces so that the host can stop them.
+
+use crate::error::Result;
+use crate::meter::Meter;
+
+/// A piece of this many items takes a few milliseconds.
+const PIECE: usize = 1 << 16;
+
+/// Collects items that each take about this much work.
+pub(crate) fn collect<T>(mut items: impl ExactSizeIterator<Item = T>, work: usize, meter: &Meter) -> Result<Vec<T>> {
+    let mut all = Vec::with_capacity(items.len());
+    while items.len() > 0 {
+        meter.charge(work * items.len().min(PIECE))?;
+        all.extend(items.by_ref().take(PIECE));
+    }
+    Ok(all)
+}
+
+/// An unstable sort, which parts a long list at its median until the pieces are short.
+pub(crate) fn sort<T>(items: &mut [T], key: impl Fn(&T) -> i64 + Copy, meter: &Meter) -> Result<()> {
+    meter.charge(5 * items.len())?;
+    if items.len() <= PIECE {
+        items.sort_unstable_by_key(key);
+    } else if !items.is_sorted_by_key(key) {
+        let (low, _, high) = items.select_nth_unstable_by_key(items.len() / 2, key);
+        sort(low, key, meter)?;
+        sort(high, key, meter)?;
+    }
+    Ok(())
+}
+
+#[test]
+fn pieces_make_the_whole() {
+    let meter = Meter::default();
+    let scattered = || (0..3 * PIECE as u32 + 7).map(|i| i64::from(i.wrapping_mul(0x9e37_79b9) >> 15) - 999);
+    let (mut paced, mut plain) = (collect(scattered(), 1, &meter).unwrap(), scattered().collect::<Vec<_>>());
+    assert!(paced == plain);
+    sort(&mut paced, |item| *item, &meter).unwrap();
+    plain.sort();
+    assert!(paced == plain);
+}
