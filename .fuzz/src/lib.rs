@@ -6,10 +6,10 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use oddly::{Dialect, Distribution, Error, Format, Layout, Note, Options, Output, Precision, Report, Roller, View};
 
-/// About 10 ms of work, counted so that a run repeats. libFuzzer reports whatever escapes these limits.
+/// About 5 ms of work, counted so that a run repeats. libFuzzer reports whatever escapes these limits.
 fn limited(options: &Options) -> Options {
     let checks = AtomicU32::new(0);
-    options.clone().max_memory(16 << 20).threads(1).on_progress(move |_| checks.fetch_add(1, Relaxed) < 10)
+    options.clone().max_memory(16 << 20).threads(1).on_progress(move |_| checks.fetch_add(1, Relaxed) < 5)
 }
 
 fn check_note(note: &Note) {

@@ -7,6 +7,8 @@ pub(crate) const MAX_SOURCE: usize = 1 << 20;
 pub(crate) const MAX_NESTING: usize = 200;
 pub(crate) const MAX_MODIFIERS: usize = 200;
 pub(crate) const MAX_OUTPUTS: usize = 100_000;
+/// Names that the options give values.
+pub(crate) const MAX_SET_NAMES: usize = 100;
 /// Further notes on one text are left out.
 pub(crate) const MAX_NOTES: usize = 100;
 

@@ -6,6 +6,7 @@ use std::str::FromStr;
 use std::sync::Arc;
 
 use crate::error::{Error, Result};
+use crate::limits::MAX_SET_NAMES;
 
 /// The choice with this name, or an error that lists them all.
 pub(crate) fn named<T: Copy>(what: &str, name: &str, choices: &[(&str, T)]) -> Result<T> {
@@ -187,6 +188,10 @@ impl Options {
             return Err(wrong().with_hint("a name has letters and underscores only"));
         }
         self.sweeps.retain(|sweep| sweep.0 != name);
+        if self.sweeps.len() == MAX_SET_NAMES {
+            let error = Error::limit("name-limit", format!("at most {MAX_SET_NAMES} names can be set"));
+            return Err(error.with_hint("set only those that the roll uses"));
+        }
         self.sweeps.push((name, values.split(',').map(range).collect::<Result<_>>()?));
         Ok(self)
     }

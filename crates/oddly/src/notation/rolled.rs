@@ -5,7 +5,7 @@ use std::fmt::{self, Write};
 use super::throw::Die;
 use crate::error::printable;
 use crate::number::{Chance, push_wide};
-use crate::report::json::{list, string};
+use crate::report::json::string;
 
 /// A line for people shows this many dice of a term, and this many terms.
 const SHOWN: usize = 60;
@@ -47,17 +47,23 @@ impl Die {
         }
     }
 
-    fn to_json(&self) -> String {
-        let numbers = |numbers: &[i64]| list(numbers.iter().map(i64::to_string));
+    fn write_json(&self, json: &mut String) {
+        let Die { face, dropped, exploded, .. } = self;
         let value = if self.dropped { 0 } else { self.worth.unwrap_or(self.face) };
-        format!(
-            r#"{{"face":{},"value":{value},"dropped":{},"exploded":{},"earlier":{},"parts":{}}}"#,
-            self.face,
-            self.dropped,
-            self.exploded,
-            numbers(&self.earlier),
-            numbers(&self.parts)
-        )
+        let _ = write!(json, r#"{{"face":{face},"value":{value},"dropped":{dropped},"exploded":{exploded}"#);
+        for (opening, numbers) in [(r#","earlier":["#, &self.earlier), (r#"],"parts":["#, &self.parts)] {
+            json.push_str(opening);
+            separated(json, numbers, |number, json| json.push_str(itoa::Buffer::new().format(*number)));
+        }
+        json.push_str("]}");
+    }
+}
+
+/// Writes the items of a list in place, since a roll can have a million.
+fn separated<T>(json: &mut String, items: &[T], write: impl Fn(&T, &mut String)) {
+    for (index, item) in items.iter().enumerate() {
+        json.push_str(if index == 0 { "" } else { "," });
+        write(item, json);
     }
 }
 
@@ -85,17 +91,19 @@ impl Roll {
             push_wide(&mut text, luck.wide());
             text
         });
-        let term = |term: &Thrown| {
-            format!(r#"{{"term":{},"dice":{}}}"#, string(&term.term), list(term.dice.iter().map(Die::to_json)))
-        };
-        format!(
-            r#"{{"total":{},"result":{},"percentile":{},"chance":{},"terms":{}}}"#,
+        let mut json = format!(
+            r#"{{"total":{},"result":{},"percentile":{},"chance":{},"terms":["#,
             null(self.total().map(|total| total.to_string())),
             null(self.name().map(string)),
             null(self.percentile().map(|percent| format!("{percent:?}"))),
             null(chance),
-            list(self.terms.iter().map(term))
-        )
+        );
+        separated(&mut json, &self.terms, |term, json| {
+            let _ = write!(json, r#"{{"term":{},"dice":["#, string(&term.term));
+            separated(json, &term.dice, Die::write_json);
+            json.push_str("]}");
+        });
+        json + "]}"
     }
 }
 

@@ -80,10 +80,14 @@ impl Evaluator<'_> {
         let mut results = Results { mixer: Mixer::new(&Ways::ONE), whole };
         let (mut forks, mut pools) = (Vec::<Fork>::new(), FxHashMap::default());
         // A roll that nothing asks about still has to make sense.
-        for (_, value) in bindings {
+        for (name, value) in bindings {
             let checked = match value.term() {
                 Some(term) => self.pools(term).map(drop),
-                None => self.odds(value).map(drop),
+                // A plain number needs no branch, and so no fresh run of the body.
+                None => self.odds(value).map(|odds| match odds {
+                    Odds::Sum(sum) if sum.kinds() == 0 => self.known.borrow_mut()[*name] = Known::number(sum.lowest()),
+                    _ => {}
+                }),
             };
             if let Err(Stop::Error(error)) = checked {
                 return Err(error.at(value.span).into());

@@ -1,8 +1,6 @@
 //! Many kept dice in floating point. Given the last kept face and how many dice beat it, those dice are
 //! independent rolls of the better faces, so each such face is one compound sum.
 
-use std::collections::BTreeMap;
-
 use super::tail::at_least;
 use crate::distribution::convolve::Shape;
 use crate::distribution::{Distribution, Mixer, Stored, Table};
@@ -28,16 +26,18 @@ pub(super) fn by_threshold(die: &Distribution, dice: u64, keep: u64, top: bool, 
         let (lower, higher) =
             (table.weights[..row].iter().copied().sum(), table.weights[row + 1..].iter().copied().sum());
         let (better, worse): (Wide, Wide) = if top { (higher, lower) } else { (lower, higher) };
-        let (mut counts, mut choose) = (BTreeMap::new(), Wide::ONE);
+        let end = row == 0 || row + 1 == table.len();
+        let (mut counts, mut choose) = (Vec::new(), Wide::ONE);
         for beating in 0..if better.is_zero() { 1 } else { keep } {
+            meter.charge(500)?;
             let rest = at_least(dice - beating, keep - beating, &on, &worse, meter)?;
-            counts.insert(beating as i64, choose * better.pow(beating) * rest);
+            match choose * better.pow(beating) * rest {
+                // Counts too rare to matter are skipped, except where they make the lowest or highest total.
+                chance if chance < Wide::NEGLIGIBLE && !(end && beating == 0) => mixer.trimmed = true,
+                chance => counts.push((beating as i64, chance)),
+            }
             choose = choose * Wide::of(dice - beating) / Wide::of(beating + 1);
         }
-        // Counts too rare to matter are skipped, except where they make the lowest or highest total.
-        let (all, end) = (counts.len(), row == 0 || row + 1 == table.len());
-        counts.retain(|beating, chance| *chance >= Wide::NEGLIGIBLE || (end && *beating == 0));
-        mixer.trimmed |= counts.len() < all;
         let counts = Table::from_rows(counts.into_iter());
         if counts.len() == 0 {
             continue;

@@ -24,7 +24,7 @@ pub(crate) fn string(text: &str) -> String {
     quoted
 }
 
-pub(crate) fn list(items: impl Iterator<Item = String>) -> String {
+fn list(items: impl Iterator<Item = String>) -> String {
     format!("[{}]", items.collect::<Vec<_>>().join(","))
 }
 

@@ -25,7 +25,7 @@ pub(crate) use rounds::rounds;
 pub(crate) const MAX_DICE: u64 = 1_000_000_000_000;
 
 /// Only this many recent terms are searched for a die that is added again, which keeps a long chain linear.
-const MERGE_REACH: usize = 32;
+const MERGE_REACH: usize = 256;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Term {

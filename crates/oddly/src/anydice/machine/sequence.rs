@@ -24,7 +24,12 @@ impl Machine<'_> {
 
     pub(super) fn sequence(&mut self, to: Register, parts: &[Part]) -> Result<Value> {
         let meter = self.context.meter;
-        let reads_itself = parts.iter().any(|part| part.first == to || part.last == Some(to) || part.times == Some(to));
+        let reads = |part: &Part| part.first == to || part.last == Some(to) || part.times == Some(to);
+        // `X: {X, ...}` appends in place, so that a loop of them is linear.
+        let appends = matches!(parts, [Part { first, last: None, times: None }, rest @ ..]
+            if *first == to && !rest.iter().any(reads))
+            && matches!(self.get(to), Value::Sequence(old) if Rc::strong_count(old) == 1);
+        let reads_itself = !appends && parts.iter().any(reads);
         // The sequence that was here last time lends its memory, unless something else still holds it.
         let old = if reads_itself { Value::Unbound } else { std::mem::take(&mut self.registers[to as usize]) };
         let mut shared =
@@ -32,8 +37,10 @@ impl Machine<'_> {
                 .unwrap_or_default();
         let mut spare = Sequence::default();
         let sequence = Rc::get_mut(&mut shared).unwrap_or(&mut spare);
-        sequence.items.clear();
-        for part in parts {
+        if !appends {
+            sequence.items.clear();
+        }
+        for part in &parts[usize::from(appends)..] {
             let start = sequence.items.len();
             if let Some(last) = part.last {
                 let range = self.bound(part.first)?..=self.bound(last)?;
