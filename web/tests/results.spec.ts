@@ -88,6 +88,24 @@ test("a limit or a crash gives a message and a fresh worker", async ({ page }) =
   await expect.poll(() => cells(page)).toEqual([["1", "100.00%"]]);
 });
 
+test("past a limit there is a refusal, and just short of it an answer", async ({ page }) => {
+  const deep = 'set "maximum function depth" to 1000000000 function: f { result: [f] } output [f]';
+  await open(page, `${"(1+".repeat(199)}d2${")".repeat(199)}`);
+  await expect.poll(() => cells(page)).toEqual([["200", "50.00%"], ["201", "50.00%"]]);
+  for (const [text, words] of [
+    ["(".repeat(100000), "nested more than 200 deep"],
+    ["output {1..2000000000}", "ten million elements"],
+    ["d1000000*d1000000", "more than an hour"],
+    ["9^9^9^9", "64 bits"],
+    [deep, "calls are under way"],
+    ["loop N over {1..1000000} { output Nd6 }", "more than 100000 outputs"],
+    ["1000000d1000000", "limit is 512 MiB"],
+  ]) {
+    await editor(page).fill(text);
+    await expect(page.locator("#remarks")).toContainText(words);
+  }
+});
+
 test("labels stay text", async ({ page }) => {
   await open(page, 'output d2 named "<img src=x>" output d3 named "</svg><script>"');
   await page.locator("#chart .u-over").hover();

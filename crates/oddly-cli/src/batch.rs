@@ -21,26 +21,36 @@ pub fn run(defaults: &Settings) -> Result<(), Failure> {
     let mut line = Vec::new();
     while let Some(ended) = read_line(&mut input, &mut line).map_err(unreadable)? {
         let text = line.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&line);
-        let fields = match line.len() > LONGEST_LINE {
-            true => Err(request::bad("the line is longer than 1 MiB")),
-            false if text.trim_ascii().is_empty() => continue,
-            false => Fields::parse(text),
-        };
-        let id = fields.as_ref().ok().and_then(Fields::id).map(|id| format!(r#""id":{id},"#)).unwrap_or_default();
-        let mut print = |answer: Result<String, Failure>| {
-            let answer = answer.unwrap_or_else(|failure| format!(r#"{{"format":1,"error":{}}}"#, failure.to_json()));
-            writeln!(out, "{{{id}{}", answer[1..].trim_end()).and_then(|()| out.flush())
-        };
-        match fields.and_then(|fields| fields.request(defaults)) {
-            Ok(request) => deadline::within(request.settings.working.timeout, || answer(&request), print),
-            Err(failure) => print(Err(failure)),
-        }?;
+        if line.len() > LONGEST_LINE {
+            respond(Err(request::bad("the line is longer than 1 MiB")), defaults, &mut out)?;
+        } else {
+            requests(text).into_iter().try_for_each(|fields| respond(fields, defaults, &mut out))?;
+        }
         // A line that is too long has its answer before it ends, which may be never.
         if !ended {
             input.skip_until(b'\n').map_err(unreadable)?;
         }
     }
     Ok(())
+}
+
+/// The requests in a line: none if it is blank, and several if carriage returns alone part them.
+fn requests(line: &[u8]) -> Vec<Result<Fields<'_>, Failure>> {
+    let parts = line.split(|byte| *byte == b'\r').filter(|part| !part.trim_ascii().is_empty());
+    let parts: Vec<_> = parts.map(Fields::parse).collect();
+    if parts.iter().all(Result::is_ok) { parts } else { vec![Fields::parse(line)] }
+}
+
+fn respond(fields: Result<Fields, Failure>, defaults: &Settings, out: &mut impl Write) -> io::Result<()> {
+    let id = fields.as_ref().ok().and_then(Fields::id).map(|id| format!(r#""id":{id},"#)).unwrap_or_default();
+    let mut print = |answer: Result<String, Failure>| {
+        let answer = answer.unwrap_or_else(|failure| format!(r#"{{"format":1,"error":{}}}"#, failure.to_json()));
+        writeln!(out, "{{{id}{}", answer[1..].trim_end()).and_then(|()| out.flush())
+    };
+    match fields.and_then(|fields| fields.request(defaults)) {
+        Ok(request) => deadline::within(request.settings.working.timeout, || answer(&request), print),
+        Err(failure) => print(Err(failure)),
+    }
 }
 
 /// Reads a line without its ending, and says whether that was reached; `None` at the end of the input.

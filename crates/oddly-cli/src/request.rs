@@ -36,11 +36,14 @@ pub struct Fields<'a>(BTreeMap<String, &'a RawValue>);
 
 impl<'a> Fields<'a> {
     pub fn parse(line: &'a [u8]) -> Result<Fields<'a>, Failure> {
+        if line.contains(&0) {
+            return Err(bad("the line is binary, or in UTF-16; save the requests in UTF-8"));
+        }
         let text = str::from_utf8(line)
             .map_err(|cause| bad(format!("the line is not UTF-8, from byte {}", cause.valid_up_to() + 1)))?;
         serde_json::from_str(text).map(Fields).map_err(|cause| {
             let place = if cause.is_data() { String::new() } else { format!(" (see column {})", cause.column()) };
-            bad(format!(r#"the line is not a JSON object{place}; write it like {{"expr": "2d6"}}"#))
+            bad(format!(r#"the line is not a JSON object{place}; put each request on a line, like {{"expr": "2d6"}}"#))
         })
     }
 
@@ -128,7 +131,11 @@ fn flag(value: &Value) -> Result<bool, String> {
 fn text(value: &Value) -> Result<String, String> {
     match value {
         Value::String(text) => Ok(text.clone()),
-        Value::Number(number) => Ok(number.to_string()),
+        // Spreadsheets and data frames write 10 as 10.0. Beyond 2^53, such a number may have been rounded.
+        Value::Number(number) => Ok(match number.as_f64().filter(|_| number.is_f64()) {
+            Some(float) if float.fract() == 0.0 && float.abs() < 9e15 => format!("{float:.0}"),
+            _ => number.to_string(),
+        }),
         _ => Err("use a string or a number".into()),
     }
 }

@@ -79,3 +79,15 @@ fn an_answer_comes_before_the_next_request() {
     }
     assert!(child.wait().unwrap().success());
 }
+
+#[test]
+fn requests_as_other_programs_save_them() {
+    let clean = "{\"expr\": \"2d6\", \"at_least\": 10}\n{\"expr\": \"d6+n\", \"set\": {\"n\": -2}}\n";
+    let answers = |input: Vec<u8>| common::with_input(&["batch"], input).out;
+    assert_eq!(answers(clean.into()).matches("\"outputs\"").count(), 2);
+    for saved in [clean.replace('\n', "\r"), clean.replace("10", "10.0").replace("-2", "-2e0")] {
+        assert_eq!(answers(saved.into()), answers(clean.into()));
+    }
+    assert!(answers(clean.replace("10", "10.5").into()).contains("use a whole number"));
+    assert!(answers(clean.encode_utf16().flat_map(u16::to_le_bytes).collect()).contains("UTF-16"));
+}

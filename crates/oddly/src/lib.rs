@@ -1,4 +1,23 @@
 //! Exact dice probabilities, at any size.
+//!
+//! ```
+//! let ability = oddly::odds("4d6kh3")?;
+//! assert_eq!(ability.exactly(18).to_string(), "7/432");
+//! assert_eq!(oddly::sum_probabilities(1000, 6)?.len(), 5001);
+//! # Ok::<(), oddly::Error>(())
+//! ```
+//!
+//! | To | Use |
+//! |---|---|
+//! | Read dice notation | [`odds`], or [`evaluate`] for options, notes and several rolls |
+//! | Run an AnyDice program | [`run`] |
+//! | Build a roll in code | [`Distribution`] and [`Pool`] |
+//! | Throw the dice | [`Roller`] |
+//! | Print a table, JSON or a plot | [`Report`] and [`Layout`] |
+//! | Limit time and memory, or force exactness | [`Options`] |
+//! | Learn the textbook methods | [`classic`] |
+//!
+//! The library does no I/O and has no clock. Bad input gives an [`Error`], with a code, a place and a hint.
 
 mod anydice;
 pub mod classic;

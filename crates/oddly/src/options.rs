@@ -152,6 +152,14 @@ impl Options {
 
     /// Calls `go_on` about once a millisecond of work, from any of the working threads.
     /// When it returns `false`, the work ends with the error `time-limit`: the host owns the clock.
+    ///
+    /// ```
+    /// use std::time::{Duration, Instant};
+    ///
+    /// let deadline = Instant::now() + Duration::from_millis(20);
+    /// let options = oddly::Options::new().on_progress(move |_| Instant::now() < deadline);
+    /// assert_eq!(oddly::evaluate(&["3000d100kh1500"], &options).unwrap_err().code(), "time-limit");
+    /// ```
     pub fn on_progress(mut self, go_on: impl Fn(Progress) -> bool + Send + Sync + 'static) -> Self {
         self.watcher = Some(Watcher(Arc::new(go_on)));
         self
