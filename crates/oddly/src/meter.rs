@@ -54,6 +54,8 @@ impl Cost {
 struct Shared {
     bytes: AtomicU64,
     stopped: AtomicBool,
+    /// Some function was applied to a trimmed table, and so never saw its rarest outcomes.
+    missed_rows: AtomicBool,
 }
 
 /// Memory that counts against the limit until this is dropped.
@@ -107,6 +109,26 @@ impl Meter {
             exact_budget: Cell::new(EXACT_BUDGET),
             step: Cell::new((0, 0.0)),
         }
+    }
+
+    /// Does a job. If exact tables fill the memory and were not asked for, does it again with only small ones.
+    pub fn attempt<T>(options: &Options, job: impl Fn(&Meter) -> Result<T>) -> Result<T> {
+        let (first, second) = (Meter::new(options), Meter::new(options));
+        job(&first).or_else(|error| {
+            let spent = first.precision == Precision::Auto && first.exact_budget.get() < EXACT_BUDGET;
+            second.exact_budget.set(0.0);
+            if spent && error.code() == "memory-limit" { job(&second) } else { Err(error) }
+        })
+    }
+
+    pub fn miss_rows_if(&self, trimmed: bool) {
+        if trimmed {
+            self.shared.missed_rows.store(true, Relaxed);
+        }
+    }
+
+    pub fn missed_rows(&self) -> bool {
+        self.shared.missed_rows.load(Relaxed)
     }
 
     /// For reading a table that already exists, where the caller has no way to hear of a failure.

@@ -45,14 +45,15 @@ pub fn run(program: impl AsRef<[u8]>, options: &Options) -> Result<Report> {
 }
 
 fn execute(text: &str, options: &Options, shortcuts: Shortcuts) -> Result<Report> {
-    let meter = Meter::new(options);
-    let _held = meter.reserve(100.0 * text.len() as f64)?;
-    let (program, mut notes) = parse::compile(text, &meter)?;
-    let mut machine = Machine::new(&program, &options.questions, shortcuts, &meter)?;
-    machine.run()?;
-    notes.extend(machine.context.notes());
-    if machine.outputs.is_empty() {
-        notes.push(Note::new("nothing-output", "the program has no output").with_hint("add one, as in output 3d6"));
-    }
-    Ok(Report { outputs: machine.outputs, notes })
+    Meter::attempt(options, |meter| {
+        let _held = meter.reserve(100.0 * text.len() as f64)?;
+        let (program, mut notes) = parse::compile(text, meter)?;
+        let mut machine = Machine::new(&program, &options.questions, shortcuts, meter)?;
+        machine.run()?;
+        notes.extend(machine.context.notes());
+        if machine.outputs.is_empty() {
+            notes.push(Note::new("nothing-output", "the program has no output").with_hint("add one, as in output 3d6"));
+        }
+        Ok(Report { outputs: machine.outputs, notes }.noting_rare_totals(meter))
+    })
 }

@@ -3,8 +3,8 @@
 use super::{Distribution, Stored, Table, Tally};
 use crate::error::{Error, Result};
 use crate::meter::{Cost, Meter};
-use crate::number::{Count, Wide, product, words_for};
-use crate::options::Options;
+use crate::number::{Count, Weight, Wide, product, words_for};
+use crate::options::{Options, Precision};
 
 impl Distribution {
     /// The distribution of `change(outcome)`.
@@ -65,7 +65,18 @@ impl Distribution {
             }
             W::store(tally.into_table(meter)?.trimmed_if(table.trimmed), meter)
         }
-        if self.is_exact() { of::<Count>(self, &mut change, meter) } else { of::<Wide>(self, &mut change, meter) }
+        meter.miss_rows_if(self.is_trimmed());
+        if self.is_exact() && self.fits_exactly(meter) {
+            of::<Count>(self, &mut change, meter)
+        } else {
+            of::<Wide>(self, &mut change, meter)
+        }
+    }
+
+    /// Whether there is room to work on big counts, which takes a few copies of them, or they are demanded anyway.
+    fn fits_exactly(&self, meter: &Meter) -> bool {
+        let bytes = |total: &Count| if total.size() > 2 { 4.0 * self.len() as f64 * total.row_bytes() } else { 0.0 };
+        meter.precision == Precision::Exact || meter.has_room(self.total().map_or(0.0, bytes))
     }
 
     /// Whether a step that multiplies this many pairs of weights is done exactly.
@@ -73,8 +84,10 @@ impl Distribution {
         let bits = self.bits() + other.bits();
         let each = if bits < 128.0 { 30.0 } else { product::work(words_for(self.bits()), words_for(other.bits())) };
         // Floating point would be no faster on small counts, so only the size of the counts weighs.
-        let exact = meter
-            .goes_exact(self.is_exact() && other.is_exact(), Cost::new(pairs * (each - 30.0), 0.0).with_bits(bits))?;
+        let exact = meter.goes_exact(
+            [self, other].iter().all(|table| table.is_exact() && table.fits_exactly(meter)),
+            Cost::new(pairs * (each - 30.0), 0.0).with_bits(bits),
+        )?;
         meter.begin(pairs * if exact { each } else { 30.0 })?;
         Ok(exact)
     }
@@ -101,6 +114,7 @@ impl Distribution {
             }
             W::store(tally.into_table(meter)?.trimmed_if(a.trimmed || b.trimmed), meter)
         }
+        meter.miss_rows_if(self.is_trimmed() || other.is_trimmed());
         match (self.only_outcome(), other.only_outcome()) {
             (_, Some(y)) => self.mapped(|x| join(x, y), meter),
             (Some(x), _) => other.mapped(|y| join(x, y), meter),

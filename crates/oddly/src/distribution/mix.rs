@@ -32,6 +32,8 @@ pub(crate) struct Mixer {
     /// What the parts weigh beyond the first, which may be a fold of earlier ones.
     waiting: f64,
     held: Held,
+    /// What the weights would come to if no case were left out.
+    whole: Wide,
     pub trimmed: bool,
 }
 
@@ -46,6 +48,7 @@ impl Mixer {
             parts: Vec::new(),
             waiting: 0.0,
             held: Held::default(),
+            whole: total.wide(),
             trimmed: false,
         }
     }
@@ -110,6 +113,10 @@ impl Mixer {
             self.counts.add(outcome, &Count::from_u128(sum), meter)?;
         }
         let (counts, floats) = (self.counts.into_table(meter)?, self.floats.into_table(meter)?);
+        if self.trimmed {
+            let parts: Wide = self.parts.iter().map(|part| part.ways.wide() / part.over.wide()).sum();
+            check_condition((parts + counts.total.wide() + floats.total) / self.whole)?;
+        }
         match &self.parts[..] {
             [] if floats.len() == 0 && !self.trimmed => return Count::store(counts.reduced(meter)?, meter),
             [part] if part.shift == 0 && counts.len() + floats.len() == 0 && !self.trimmed => {
@@ -131,6 +138,17 @@ impl Mixer {
             Ok(fold(&self.parts, true, self.trimmed, meter)?.table)
         }
     }
+}
+
+/// A trimmed table is about to be scaled up from this share of its weight. Far out, that would make the few rows
+/// that were kept stand for all those that were not.
+pub(crate) fn check_condition(share: Wide) -> Result<()> {
+    if share >= Wide::TRUSTED * Wide::new(1e15) {
+        return Ok(());
+    }
+    let error =
+        Error::limit("precision-limit", "this keeps only totals that are too rare for floating point to follow");
+    Err(error.with_hint("try --exact, or fewer dice"))
 }
 
 /// One part that weighs as much as these together.

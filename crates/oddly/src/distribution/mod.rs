@@ -13,7 +13,7 @@ use std::fmt;
 use std::sync::{Arc, OnceLock};
 
 pub(crate) use compact::{Compact, Counts};
-pub(crate) use mix::Mixer;
+pub(crate) use mix::{Mixer, check_condition};
 pub(crate) use moments::Moments;
 pub(crate) use query::{Event, FarTails, Share};
 pub(crate) use table::{Table, outcome_at, stride};
@@ -196,7 +196,15 @@ impl Distribution {
 
     /// The form in which a result leaves the engine: floating point if that was asked for.
     pub(crate) fn settled(self, meter: &Meter) -> Result<Distribution> {
-        if meter.precision == Precision::Float { self.floating(meter) } else { Ok(self) }
+        match meter.precision {
+            Precision::Float => self.floating(meter),
+            Precision::Exact if !self.is_exact() => {
+                let error =
+                    Error::call("not-exact", "part of this is in floating point already, so it cannot be exact");
+                Err(error.with_hint("compute that part exactly too"))
+            }
+            _ => Ok(self),
+        }
     }
 
     pub(crate) fn floating(&self, meter: &Meter) -> Result<Distribution> {

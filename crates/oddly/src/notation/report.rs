@@ -135,13 +135,17 @@ impl Prepared {
 /// # Ok::<(), oddly::Error>(())
 /// ```
 pub fn evaluate(rolls: &[&str], options: &Options) -> Result<Report> {
-    let (meter, mut report) = (Meter::new(options), Report { outputs: Vec::new(), notes: Vec::new() });
+    Meter::attempt(options, |meter| report(rolls, options, meter))
+}
+
+fn report(rolls: &[&str], options: &Options, meter: &Meter) -> Result<Report> {
+    let mut report = Report { outputs: Vec::new(), notes: Vec::new() };
     let mut used = vec![false; options.sweeps.len()];
     for (index, roll) in rolls.iter().enumerate() {
         let (text, which) = (Arc::from(*roll), (rolls.len() > 1).then_some(index));
         let mut prepared = Prepared::new(&text, options).map_err(|error| error.in_text(&text, which))?;
         let mut notes = std::mem::take(&mut prepared.parsed.notes);
-        prepared.outputs(options, &mut report, &mut notes, &meter).map_err(|error| error.in_text(&text, which))?;
+        prepared.outputs(options, &mut report, &mut notes, meter).map_err(|error| error.in_text(&text, which))?;
         report.notes.extend(notes.into_iter().map(|note| note.in_text(&text, which)));
         used.iter_mut().zip(&prepared.parsed.names).for_each(|(used, name)| *used |= name.used);
     }
@@ -149,7 +153,7 @@ pub fn evaluate(rolls: &[&str], options: &Options) -> Result<Report> {
     report.notes.extend(
         unused.map(|(sweep, _)| Note::new("unused-name", format!("`{}` is set, and no roll uses it", sweep.0))),
     );
-    Ok(report)
+    Ok(report.noting_rare_totals(meter))
 }
 
 /// The odds of one roll, written in dice notation, with the default [`Options`].

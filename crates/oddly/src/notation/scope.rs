@@ -85,7 +85,9 @@ impl Evaluator<'_> {
                 Some(term) => self.pools(term).map(drop),
                 // A plain number needs no branch, and so no fresh run of the body.
                 None => self.odds(value).map(|odds| match odds {
-                    Odds::Sum(sum) if sum.kinds() == 0 => self.known.borrow_mut()[*name] = Known::number(sum.lowest()),
+                    Odds::Sum(sum) if sum.only_outcome().is_some() => {
+                        self.known.borrow_mut()[*name] = Known::number(sum.lowest())
+                    }
                     _ => {}
                 }),
             };
@@ -153,6 +155,7 @@ impl Evaluator<'_> {
                 let table = self.maths.table(&odds)?;
                 drop(meter.reserve((table.len() * size_of::<Known>()) as f64)?);
                 mixer.trimmed |= table.is_trimmed();
+                meter.miss_rows_if(table.is_trimmed());
                 let branch = |row| Known {
                     value: Some(self.maths.value(&odds, table.outcome(row))),
                     chances: [None, Some((table.row_ways(row), table.all_ways()))],

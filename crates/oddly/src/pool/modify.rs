@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::handfuls::{Handfuls, Kind, only};
 use super::step::Change;
 use super::{Explode, Keep, MAX_EXPLODE_DEPTH, Pool, Source, Step, Test, cannot_compute};
-use crate::distribution::{Distribution, Mixer};
+use crate::distribution::{Distribution, Mixer, check_condition};
 use crate::error::{Error, Result};
 use crate::meter::Meter;
 use crate::sum::Sum;
@@ -183,6 +183,9 @@ impl Handfuls {
 }
 
 fn never(test: &Test, die: &Distribution, what: &str, meter: &Meter) -> Result<Distribution> {
+    if die.is_trimmed() {
+        check_condition((0..die.len()).filter(|&row| !test(die.outcome(row))).map(|row| die.weight(row)).sum())?;
+    }
     let rest = only(die, test, false, meter)?;
     if rest.is_empty() {
         Err(Error::input("endless", format!("every face would {what}, without end")))

@@ -21,6 +21,7 @@ pub(crate) struct Faces {
 
 impl Faces {
     pub fn new(die: &Distribution, dice: u64, descending: bool, meter: &Meter) -> Result<Arc<Faces>> {
+        meter.miss_rows_if(die.is_trimmed());
         let bits = die.bits() * dice as f64;
         let _held = meter.reserve(die.len() as f64 * (80.0 + die.bits() / 4.0) + 24.0 * dice as f64)?;
 

@@ -59,6 +59,15 @@ impl Report {
         Ok(Report { outputs: labelled.into_iter().map(output).collect::<Result<_>>()?, notes: Vec::new() })
     }
 
+    /// Adds a note if the ends of a table may not be the true ones.
+    pub(crate) fn noting_rare_totals(mut self, meter: &Meter) -> Report {
+        if meter.missed_rows() && self.outputs.iter().any(|output| !output.exact && output.meaning == Meaning::Number) {
+            let message = "totals rarer than 1e-300 were left out along the way, and with them any lower or higher result or error that only they would give";
+            self.notes.push(Note::new("rare-totals", message).with_hint("--exact follows them all"));
+        }
+        self
+    }
+
     /// The results, in the order in which they were asked for.
     pub fn outputs(&self) -> &[Output] {
         &self.outputs

@@ -40,6 +40,8 @@ pub(crate) struct Sum {
     terms: Vec<Term>,
     lowest: i64,
     highest: i64,
+    /// A part that counts as a constant had other outcomes, too rare for its floating table.
+    unsure: bool,
 }
 
 fn too_many_dice() -> Error {
@@ -48,7 +50,7 @@ fn too_many_dice() -> Error {
 
 impl Sum {
     pub fn constant(number: i64) -> Sum {
-        Sum { terms: Vec::new(), lowest: number, highest: number }
+        Sum { terms: Vec::new(), lowest: number, highest: number, unsure: false }
     }
 
     /// `dice` rolls of `die`.
@@ -58,7 +60,7 @@ impl Sum {
         };
         let varies = lowest < highest;
         let terms = if varies { vec![Term { die: die.clone(), dice: 1 }] } else { Vec::new() };
-        Sum { terms, lowest, highest }.times(dice)
+        Sum { terms, lowest, highest, unsure: !varies && die.is_trimmed() }.times(dice)
     }
 
     /// These dice, and the constant that makes their lowest total this one.
@@ -97,6 +99,7 @@ impl Sum {
     pub fn plus(mut self, other: &Sum) -> Result<Sum> {
         self.lowest = self.lowest.checked_add(other.lowest).ok_or_else(Error::overflow)?;
         self.highest = self.highest.checked_add(other.highest).ok_or_else(Error::overflow)?;
+        self.unsure |= other.unsure;
         for term in &other.terms {
             match self.terms.iter_mut().rev().take(MERGE_REACH).find(|mine| mine.die.is_same(&term.die)) {
                 Some(mine) if mine.dice + term.dice > MAX_DICE => return Err(too_many_dice()),
@@ -111,7 +114,7 @@ impl Sum {
         let negate = |number: i64| number.checked_neg().ok_or_else(Error::overflow);
         let term = |term: &Term| Ok(Term { die: term.die.mapped(negate, meter)?, dice: term.dice });
         let terms = self.terms.iter().map(term).collect::<Result<_>>()?;
-        Ok(Sum { terms, lowest: negate(self.highest)?, highest: negate(self.lowest)? })
+        Ok(Sum { terms, lowest: negate(self.highest)?, highest: negate(self.lowest)?, unsure: self.unsure })
     }
 
     /// Whether a question about it is best put to its table.
@@ -140,7 +143,7 @@ impl Sum {
     /// If this is one roll of one die: the die, and the constant that is added to it.
     pub fn lone_die(&self) -> Option<(&Distribution, i64)> {
         match &self.terms[..] {
-            [Term { die, dice: 1 }] => Some((die, self.lowest.checked_sub(die.outcome(0))?)),
+            [Term { die, dice: 1 }] if !self.unsure => Some((die, self.lowest.checked_sub(die.outcome(0))?)),
             _ => None,
         }
     }
@@ -155,7 +158,15 @@ impl Sum {
         self.terms.len() <= 1
     }
 
+    /// Its one outcome, if there is no other.
+    pub fn only_outcome(&self) -> Option<i64> {
+        (self.terms.is_empty() && !self.unsure).then_some(self.lowest)
+    }
+
     pub fn table(&self, meter: &Meter) -> Result<Distribution> {
+        if self.unsure {
+            return Wide::store(floating::table(self, meter)?.trimmed_if(true), meter);
+        }
         if self.terms.is_empty() {
             return Ok(Distribution::certain(self.lowest));
         }

@@ -51,8 +51,8 @@ impl Results {
             self.phantom |= die.phantom;
             return Ok(());
         };
-        if sum.lowest() == sum.highest() {
-            return self.mixer.add_outcome(sum.lowest(), ways, meter);
+        if let Some(outcome) = sum.only_outcome() {
+            return self.mixer.add_outcome(outcome, ways, meter);
         } else if let Some(&place) = self.places.get(&die) {
             self.waiting[place].1.add(ways);
             return Ok(());
