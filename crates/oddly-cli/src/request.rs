@@ -60,7 +60,11 @@ impl<'a> Fields<'a> {
         let (mut exact, mut float, mut counts, mut program) = (None, None, None, None);
         for (name, raw) in &self.0 {
             let mut read = || {
-                let value = &serde_json::from_str(raw.get()).map_err(|_| "the value is too large or too deep")?;
+                let value =
+                    &serde_json::from_str(raw.get()).map_err(|_| match raw.get().to_lowercase().contains("\\ud") {
+                        true => "the text holds half of a surrogate pair, such as a cut emoji",
+                        false => "the value is too large or too deep",
+                    })?;
                 match name.as_str() {
                     _ if *value == Value::Null && FIELDS.split([',', ' ']).any(|field| field == name) => {}
                     "expr" => rolls = several(value, |text| Ok(text.to_owned()))?,

@@ -89,5 +89,6 @@ fn requests_as_other_programs_save_them() {
         assert_eq!(answers(saved.into()), answers(clean.into()));
     }
     assert!(answers(clean.replace("10", "10.5").into()).contains("use a whole number"));
+    assert!(answers(br#"{"expr": "d6 # \ud83d"}"#.into()).contains("cut emoji"));
     assert!(answers(clean.encode_utf16().flat_map(u16::to_le_bytes).collect()).contains("UTF-16"));
 }

@@ -8,7 +8,7 @@ use pyo3::types::PyInt;
 
 use crate::table::Table;
 use crate::whole::from_int;
-use crate::work::{Work, raised};
+use crate::work::Work;
 
 /// A die with no more sides than this is built at once. A larger one is held to the call's limits.
 const SMALL_DIE: u64 = 1 << 12;
@@ -35,19 +35,19 @@ fn table(py: Python, work: &Work, job: impl FnOnce(&Options) -> Result<Distribut
 
 #[pyfunction]
 pub fn fair(py: Python, sides: u64, work: &Work) -> PyResult<Table> {
-    if sides <= SMALL_DIE {
-        return Distribution::die(sides).map(Table::from).map_err(raised);
-    }
     table(py, work, |options| {
+        if sides <= SMALL_DIE {
+            return Distribution::die(sides)?.sum(1, options);
+        }
         let report = oddly::evaluate(&[&format!("d{sides}")], options)?;
         report.outputs()[0].distribution().cloned().map_or_else(|| Distribution::die(0), Ok)
     })
 }
 
 #[pyfunction]
-pub fn weighted(py: Python, faces: Vec<(i64, Bound<PyInt>)>) -> PyResult<Table> {
+pub fn weighted(py: Python, faces: Vec<(i64, Bound<PyInt>)>, work: &Work) -> PyResult<Table> {
     let faces = faces.iter().map(|(face, ways)| Ok((*face, from_int(ways)?))).collect::<PyResult<Vec<_>>>()?;
-    py.detach(|| Distribution::from_counts(faces)).map(Table::from).map_err(raised)
+    table(py, work, |options| Distribution::from_counts(faces)?.sum(1, options))
 }
 
 #[pyfunction]

@@ -1,6 +1,6 @@
 //! Text in, and text out.
 
-use oddly::{Error, Layout, Report, Roller};
+use oddly::{Error, Layout, Precision, Report, Roller};
 use pyo3::prelude::*;
 
 use crate::table::Table;
@@ -69,7 +69,8 @@ impl Showing {
 #[pyfunction]
 pub fn render(py: Python, tables: Vec<(String, Py<Table>)>, showing: Showing, work: &Work) -> PyResult<String> {
     work.run(py, |options| {
-        let outputs = tables.iter().map(|(label, table)| table.get().output(label, options));
+        let as_they_are = options.clone().precision(Precision::Auto);
+        let outputs = tables.iter().map(|(label, table)| table.get().output(label, &as_they_are));
         outputs.collect::<Result<Report, Error>>()?.render(&showing.layout()?, options)
     })
 }

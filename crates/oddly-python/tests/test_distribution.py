@@ -59,9 +59,33 @@ def test_it_is_no_truth_value(use):
         use(d(6))
 
 
-def test_a_mistaken_equality_is_no_silent_zero():
-    with pytest.raises(TypeError, match=r"roll\.eq"):
-        (d(6) == 6) * d(8)
+@pytest.mark.parametrize(
+    "use",
+    [
+        lambda: (d(6) == 6) * d(8),
+        lambda: (d(6) != d(6)) * d(8),
+        lambda: d(3) @ (d(6) != 6),
+        lambda: d(20).map(lambda n: n == d(20)),
+        lambda: d(6).reroll(d(6) == 1),
+        lambda: oddly.highest(d(6) == 6, 0),
+    ],
+)
+def test_a_mistaken_equality_is_no_silent_zero(use):
+    assert d(6) != 6 and d(6) not in [6, None]
+    with pytest.raises(TypeError, match=r"\.eq\("):
+        use()
+
+
+def test_a_long_fraction_prints():
+    half = oddly.odds("15001d2", exact=True).exactly(22501)
+    assert half == Fraction(math.comb(15001, 7500), 2**15001) == pickle.loads(pickle.dumps(half))
+    assert repr(half).startswith("<Fraction of about 0.006514") and float(str(half)) == pytest.approx(half)
+
+
+def test_exact_and_float_are_kept_or_refused():
+    assert not d(6, float=True).exact and not oddly.die([1, 2], float=True).exact
+    with pytest.raises(oddly.InputError, match="floating point already"):
+        d(6, float=True).keep_highest(of=2, exact=True)
 
 
 def test_questions_beyond_64_bits():
@@ -88,7 +112,7 @@ def test_an_empty_output():
 def test_numpy_and_pandas():
     assert np.int64(3) @ d(np.int32(6)) + np.int8(1) == oddly.odds("3d6+1")
     assert oddly.die(np.array([1, 1, 2])) == oddly.die(pd.Series({1: 2, 2: 1})) == oddly.die([1, 1, 2])
-    assert d(6).reroll(np.array([1, 2])) == d(4) + 2
+    assert d(6).reroll(np.array([1, 2])) == d(6).reroll(pd.Series([1, 2])) == d(4) + 2
     assert d(6).map(lambda face: np.int64(face) > 3) == (d(6) > 3)
     outcomes, probabilities = oddly.odds("3d6").to_numpy()
     assert outcomes @ probabilities == pytest.approx(10.5)

@@ -92,6 +92,8 @@ def test_refusals(call, code):
         (lambda: oddly.die(6), r"oddly\.d\(6\)"),
         (lambda: oddly.die({1: 0.5}), "whole number"),
         (lambda: oddly.odds(6), "string"),
+        (lambda: d(6).reroll(["1"]), "whole number"),
+        (lambda: oddly.options(timeout=1)(print), "not callable"),
         (lambda: oddly.odds("d6", timout=1), "timeout"),
         (oddly.Distribution, "oddly.odds"),
         (lambda: oddly.highest([d(6), d(8)]), r"\*rolls"),
@@ -121,6 +123,7 @@ def forever():
     [
         lambda: oddly.odds(LONG, exact=True),
         lambda: d(100_000) * d(100_000),
+        lambda: d(10**5).explode(lambda face: time.sleep(0.001)),
         lambda: d(10**5).map(lambda face: time.sleep(0.001) or face),
         forever,
     ],

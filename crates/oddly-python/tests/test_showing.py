@@ -53,6 +53,11 @@ def test_a_report_has_labels_and_notes():
     assert oddly.run("output d2".encode("utf-16"))[0] == oddly.d(2)
 
 
+def test_a_report_of_distributions_keeps_their_notes_and_labels():
+    report = oddly.Report([oddly.odds("d6/2 # 1 rows: x; --all prints every row")])
+    assert report.notes[0].code == "rounded" and report[0].label in report and report[0].label in str(report)
+
+
 def test_rolls():
     roll = oddly.roll("4d6kh3+1")
     assert oddly.roll("4d6kh3+1", seed=roll.seed) == roll

@@ -11,7 +11,7 @@ from ._dice import d, die, highest, lowest, sum_probabilities
 from ._distribution import Distribution
 from ._engine import VERSION as _VERSION
 from ._errors import Error, InputError, LimitError, Note
-from ._options import options
+from ._options import Options, options
 from ._report import Report
 from ._roll import Roll, Throw, roll
 from ._text import evaluate, odds, run
@@ -24,6 +24,7 @@ __all__ = [
     "InputError",
     "LimitError",
     "Note",
+    "Options",
     "Report",
     "Roll",
     "Throw",

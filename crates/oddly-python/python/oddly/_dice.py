@@ -24,7 +24,7 @@ def d(sides: SupportsIndex, **options: Unpack[Options]) -> Distribution:
     return of(_engine.fair(max(outcome(sides, "the number of sides"), 0), work(options)))
 
 
-def die(faces: Iterable[int] | Mapping[int, int]) -> Distribution:
+def die(faces: Iterable[int] | Mapping[int, int], **options: Unpack[Options]) -> Distribution:
     """A die with these faces, each entry as likely as the next; or with a number of ways for each face.
 
     >>> oddly.die([1, 1, 2]) == oddly.die({1: 2, 2: 1})
@@ -38,7 +38,7 @@ def die(faces: Iterable[int] | Mapping[int, int]) -> Distribution:
     for face, ways in rows:
         if ways < 0:
             raise wrong(f"the face {face} has a negative number of ways", "use 0 or more", "negative-count")
-    return of(_engine.weighted(rows))
+    return of(_engine.weighted(rows, work(options)))
 
 
 def _pool(rolls: tuple[Operand, ...]) -> list[tuple[int, Operand]]:

@@ -2,24 +2,29 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from fractions import Fraction
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NoReturn, SupportsIndex, TypeAlias, Union
+from itertools import compress
+from typing import TYPE_CHECKING, Any, NoReturn, SupportsIndex, TypeAlias, TypeVar, Union
 
 from . import _engine
+from ._answers import Verdict, chance
 from ._engine import Table
 from ._errors import InputError, Note
 from ._options import Options, time_left, work
 from ._options import options as limited
 from ._showing import Result, optional
-from ._values import HIGHEST, LOWEST, count, outcome, whole, wrong
+from ._values import HIGHEST, LOWEST, MaybeNone, count, outcome, whole, wrong
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 Operand: TypeAlias = Union["Distribution", SupportsIndex]
-Faces: TypeAlias = SupportsIndex | Container[int] | Callable[[int], object]
+Faces: TypeAlias = SupportsIndex | Iterable[int] | Callable[[int], object]
+
+
+_T = TypeVar("_T")
 
 
 def of(table: Table, notes: tuple[Note, ...] = ()) -> Distribution:
@@ -34,14 +39,14 @@ def operand(value: Operand, what: str = "an operand") -> Table | int:
 
 def _apply(sign: str, left: Operand, right: Operand) -> Distribution:
     if isinstance(left, bool) or isinstance(right, bool):
-        raise TypeError("True and False are not rolls; if this came from `roll == 6`, write `roll.eq(6)`")
+        raise TypeError("True and False are not rolls; if this came from `a == b`, write `a.eq(b)`")
     a, b = operand(left), operand(right)
     try:
         return of(_engine.repeat(a, b, work()) if sign == "@" else _engine.apply(sign, a, b, work()))
     except InputError as error:
         if error.code != "undefined":
             raise
-        divisor = right if isinstance(right, Distribution) else of(_engine.weighted([(outcome(right), 1)]))
+        divisor = right if isinstance(right, Distribution) else of(_engine.weighted([(outcome(right), 1)], work()))
         if sign in ("//", "%") and 0 in divisor.outcomes:
             raise wrong("this can divide by zero", "keep the divisor from 0", "division-by-zero") from None
         if sign == "**" and divisor.outcomes[0] < 0:
@@ -121,26 +126,26 @@ class Distribution(Result):
         return self._whole().total()
 
     @property
-    def min(self) -> int | None:
+    def min(self) -> int | MaybeNone:
         """The lowest outcome. Like every statistic, it is None for named results and for an empty output."""
         return None if self._table.names() else self._table.lowest()
 
     @property
-    def max(self) -> int | None:
+    def max(self) -> int | MaybeNone:
         """The highest outcome."""
         return None if self._table.names() else self._table.highest()
 
     @property
-    def mean(self) -> float | None:
+    def mean(self) -> float | MaybeNone:
         """The mean, which for a yes-or-no question is the chance of yes."""
         return self._moments()[0]
 
     @property
-    def deviation(self) -> float | None:
+    def deviation(self) -> float | MaybeNone:
         """The population standard deviation."""
         return self._moments()[1]
 
-    def percentile(self, percent: float) -> int | None:
+    def percentile(self, percent: float) -> int | MaybeNone:
         """The lowest outcome that this percentage of rolls does not exceed.
 
         >>> oddly.odds("3d6").percentile(90)
@@ -161,7 +166,7 @@ class Distribution(Result):
         names = self._table.names() or []
         if outcome not in names:
             raise wrong(f"there is no result {outcome!r}", f"use {', '.join(map(repr, names)) or 'a number'}")
-        return _fraction(self._table.chance(names.index(outcome), 0))
+        return chance(self._table.chance(names.index(outcome), 0))
 
     def at_least(self, outcome: SupportsIndex) -> Fraction | float:
         """The chance of this outcome or a higher one."""
@@ -198,9 +203,9 @@ class Distribution(Result):
         >>> oddly.d(4).explode([3, 4], depth=1).max
         8
         """
-        limits = work(options if depth is None else {**options, "explode_depth": depth})
-        faces = self._matching((self.max or 0) if on is None else on)
-        return of(_engine.explode(self._numbers(), faces, limits))
+        with limited(**(options if depth is None else {**options, "explode_depth": depth})):
+            faces = self._matching((self.max or 0) if on is None else on)
+            return of(_engine.explode(self._numbers(), faces, work()))
 
     def reroll(self, on: Faces, *, once: bool = False, **options: Unpack[Options]) -> Distribution:
         """Rolls again until the outcome is not among `on`, which is as for `explode`. With `once`, the second stands.
@@ -210,8 +215,8 @@ class Distribution(Result):
         >>> oddly.d(6).reroll(lambda face: face <= 2, once=True).exactly(1)
         Fraction(1, 18)
         """
-        limits = work(options)
-        return of(_engine.reroll(self._numbers(), self._matching(on), bool(once), limits))
+        with limited(**options):
+            return of(_engine.reroll(self._numbers(), self._matching(on), bool(once), work()))
 
     def map(self, function: Callable[[Any], Operand], **options: Unpack[Options]) -> Distribution:
         """Calls `function` with each outcome. It gives a whole number, or a distribution to roll next.
@@ -221,11 +226,7 @@ class Distribution(Result):
         2.475
         """
         with limited(**options):
-            results, timed = [], time_left() is not None
-            for each in self.outcomes:
-                results.append(operand(function(each), "a result of the function"))
-                if timed:
-                    time_left()
+            results = [operand(result, "a result of the function") for result in self._each(function)]
             return of(_engine.mix(self._table, results, work()))
 
     def eq(self, other: Operand) -> Distribution:
@@ -288,9 +289,13 @@ class Distribution(Result):
             "outcome, roll.map(lambda n: a if n >= 15 else b); for the better of two rolls, oddly.highest(a, b)"
         )
 
-    def __eq__(self, other: object) -> bool:
+    def __ne__(self, other: object) -> Any:
+        same = self.__eq__(other)
+        return same if same is NotImplemented else Verdict(True) if isinstance(same, Verdict) else not same
+
+    def __eq__(self, other: object) -> Any:
         if not isinstance(other, Distribution):
-            return NotImplemented
+            return Verdict(False) if isinstance(other, SupportsIndex) else NotImplemented
         if self._table.names() or other._table.names():
             return self.exact == other.exact and self._by_name() == other._by_name()
         return self._table.equals(other._table)
@@ -333,23 +338,27 @@ class Distribution(Result):
     def _chance(self, outcome: SupportsIndex, side: int) -> Fraction | float:
         table, outcome = self._numbers(), whole(outcome, "an outcome")
         if LOWEST <= outcome <= HIGHEST:
-            return _fraction(table.chance(outcome, side))
+            return chance(table.chance(outcome, side))
         certain = side * outcome < 0 and table.rows() > 0
         return Fraction(certain) if self.exact else float(certain)
+
+    def _each(self, function: Callable[[Any], _T]) -> Iterator[_T]:
+        """Calls the user's function with each outcome, under the time limit."""
+        timed = time_left() is not None
+        for each in self.outcomes:
+            yield function(each)
+            if timed:
+                time_left()
 
     def _matching(self, on: Faces) -> set[int]:
         faces = self._numbers().outcomes()
         if callable(on):
-            return {face for face in faces if on(face)}
-        if isinstance(on, Container) and not isinstance(on, str):
+            return set(compress(faces, self._each(on)))
+        if isinstance(on, range):
             return {face for face in faces if face in on}
-        return {outcome(on, "a face")}
+        return {outcome(face, "a face") for face in (on if isinstance(on, Iterable) else [on])}
 
 
 def kept(dice: Sequence[tuple[int, Operand]], highest: bool, keep: int, options: Options) -> Distribution:
     pool = [(number, operand(die, "a die")) for number, die in dice]
     return of(_engine.keep(pool, highest, count(keep, "the number of dice to keep"), work(options)))
-
-
-def _fraction(chance: tuple[int, int] | float) -> Fraction | float:
-    return Fraction(*chance) if isinstance(chance, tuple) else chance

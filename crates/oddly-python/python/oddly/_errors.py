@@ -12,7 +12,7 @@ _KEYWORDS = [
     (r"--dialect (\w+) or (\w+)", r"dialect='\1' or '\2'"),
     (r"--dialect (\w+)", r"dialect='\1'"),
     (r"--set (\w+)=(\d+)", r"set={'\1': \2}"),
-    (r"--float\b", "float=True"),
+    (r"--(float|exact)\b", r"\1=True"),
     (r"`oddly run`", "oddly.run"),
     (r"--(max|explode)-(memory|depth)\b", r"\1_\2"),
 ]

@@ -5,8 +5,8 @@ from __future__ import annotations
 import builtins
 import re
 import time
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping
+from contextlib import AbstractContextManager
 from contextvars import ContextVar
 from typing import TYPE_CHECKING, Any, TypedDict
 
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 
 class Options(TypedDict, total=False):
-    """The keywords that `oddly.options` describes."""
+    """The type of a dict of the keywords that `oddly.options` describes."""
 
     exact: bool
     float: bool
@@ -101,8 +101,20 @@ def work(given: Options | None = None) -> Work:
     return Work(merged.get("exact"), time_left(merged), merged.get("max_memory"), *reading)
 
 
-@contextmanager
-def options(**given: Unpack[Options]) -> Iterator[None]:
+class _Block:
+    """No decorator, unlike contextlib's: on an `async def`, one would end before the work began."""
+
+    def __init__(self, given: Options) -> None:
+        self._given = given
+
+    def __enter__(self) -> None:
+        self._token = _in_force.set(_merged(self._given) if self._given else _in_force.get())
+
+    def __exit__(self, *error: object) -> None:
+        _in_force.reset(self._token)
+
+
+def options(**given: Unpack[Options]) -> AbstractContextManager[None]:
     """Sets options for all the work in a `with` block, operators included. Functions take them as keywords too.
 
     exact, float
@@ -122,8 +134,4 @@ def options(**given: Unpack[Options]) -> Iterator[None]:
     ...     3 @ oddly.d(6)
     <Distribution: from 3 to 18, mean 10.50, floating point>
     """
-    token = _in_force.set(_merged(given))
-    try:
-        yield
-    finally:
-        _in_force.reset(token)
+    return _Block(given)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from typing import Any
+from typing import Any, overload
 
 from ._distribution import Distribution
 from ._engine import Table
@@ -27,9 +27,11 @@ class Report(Result):
     outputs: tuple[Distribution, ...]
 
     def __init__(self, outputs: Iterable[Distribution], notes: Iterable[Note] = ()) -> None:
-        self.__dict__.update(outputs=tuple(outputs), notes=tuple(notes))
+        self.__dict__["outputs"] = tuple(outputs)
         if not all(isinstance(output, Distribution) for output in self.outputs):
             raise TypeError("a report takes a list of distributions")
+        own = (note for output in self.outputs for note in output.notes)
+        self.__dict__["notes"] = tuple(dict.fromkeys([*notes, *own]))
 
     def __len__(self) -> int:
         return len(self.outputs)
@@ -37,7 +39,14 @@ class Report(Result):
     def __iter__(self) -> Iterator[Distribution]:
         return iter(self.outputs)
 
-    def __getitem__(self, key: int | str) -> Distribution:
+    def __contains__(self, key: object) -> bool:
+        return key in (self._labels() if isinstance(key, str) else self.outputs)
+
+    @overload
+    def __getitem__(self, key: int | str) -> Distribution: ...
+    @overload
+    def __getitem__(self, key: slice) -> tuple[Distribution, ...]: ...
+    def __getitem__(self, key: int | str | slice) -> Distribution | tuple[Distribution, ...]:
         if not isinstance(key, str):
             return self.outputs[key]
         for (label, _), output in zip(self._tables(), self.outputs, strict=True):

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, overload
 from . import _engine
 from ._errors import LimitError, Note, read_note
 from ._options import Options, work
-from ._values import count, text, whole, wrong
+from ._values import MaybeNone, count, text, whole, wrong
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -43,10 +43,10 @@ def _throw(term: str, die: dict[str, Any]) -> Throw:
 
 @dataclass(frozen=True, repr=False)
 class Roll:
-    """The dice of one roll and what they came to. It prints as one line, ready for a chat."""
+    """The dice of one roll and what they came to. It prints as one line, which starts with the text as typed."""
 
     seed: int
-    """The seed that gives these dice again."""
+    """The seed that makes the same call give the same dice again."""
     notes: tuple[Note, ...]
     """Remarks on how the text was read."""
     _line: str = field(compare=False)
@@ -57,10 +57,9 @@ class Roll:
         return json.loads(self._json)
 
     @property
-    def total(self) -> int | None:
+    def total(self) -> int | MaybeNone:
         """The total, with 1 for yes and 0 for no; None for a named result."""
-        total: int | None = self._fields["total"]
-        return total
+        return self._fields["total"]
 
     @property
     def name(self) -> str | None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import importlib
 import json
+import re
 from dataclasses import asdict, astuple
 from html import escape
 from types import ModuleType
@@ -20,8 +21,8 @@ if TYPE_CHECKING:
 _PICKLE_VERSION = 1
 # The engine's footnotes name the command line's options.
 _FOOTNOTES = {
-    "; --all prints every row": "; render(all=True) gives every row",
-    "; --exactly and --at-least reach them": "; exact=True reaches them",
+    r"(\d+ rows: [\w ,]+;) --all prints (every row)": r"\1 render(all=True) gives \2",
+    r"(totals rarer than 1e-300 have no row;) --exactly and --at-least reach (them)": r"\1 exact=True reaches \2",
 }
 # A notebook is shown a summary of more outputs than this.
 _SIDE_BY_SIDE = 30
@@ -73,8 +74,8 @@ class Result:
         if format.strip().lower() == "json":
             notes = [{name: value for name, value in asdict(note).items() if name != "text"} for note in self.notes]
             return shown.removesuffix("[]}\n") + json.dumps(notes, separators=(",", ":")) + "}\n"
-        for flag, keyword in _FOOTNOTES.items():
-            shown = shown.replace(flag, keyword)
+        for footnote, keywords in _FOOTNOTES.items():
+            shown = re.sub(rf"(?m)(?:^|(?<=<small>)){footnote}(?=$|</small>)", keywords, shown)
         return shown
 
     def __str__(self) -> str:

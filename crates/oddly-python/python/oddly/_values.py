@@ -4,10 +4,13 @@ from __future__ import annotations
 
 import operator
 import re
-from typing import SupportsIndex
+from typing import Any, SupportsIndex, TypeAlias
 
+from ._answers import Verdict
 from ._errors import InputError, Note
 
+# For a None so rare that a type checker should not make every caller test for it.
+MaybeNone: TypeAlias = Any
 LOWEST, HIGHEST = -(2**63), 2**63 - 1
 
 
@@ -20,6 +23,8 @@ def whole(number: SupportsIndex, what: str) -> int:
     try:
         return operator.index(number)
     except TypeError:
+        if isinstance(number, Verdict):
+            raise
         # NumPy's booleans, unlike Python's, are no integers.
         if type(number).__name__ in ("bool", "bool_"):
             return int(bool(number))
