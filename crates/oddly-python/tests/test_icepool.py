@@ -57,6 +57,11 @@ def test_keeps(rng):
     same(oddly.lowest(a, b, 3), icepool.lowest(x, y, 3))
 
 
+def test_the_best_of_many_sizes():
+    sizes = range(2, 22)
+    same(oddly.highest(*map(oddly.d, sizes), keep=10), icepool.Pool([icepool.d(n) for n in sizes]).highest(10).sum())
+
+
 def test_new_rolls(rng):
     a, x = pair(rng)
     faces, depth = rng.sample(a.outcomes, len(a.outcomes) // 2), rng.randint(0, 4)

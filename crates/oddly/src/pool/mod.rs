@@ -8,6 +8,7 @@ mod joint;
 mod keep_fair;
 mod knowledge;
 mod modify;
+mod nested;
 mod ranks;
 mod rolls;
 mod score;

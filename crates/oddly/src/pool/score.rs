@@ -3,7 +3,7 @@
 
 use super::sweep::{self, Sweep};
 use super::threshold::{by_threshold, threshold_work};
-use super::{Kinds, keep_fair};
+use super::{Kinds, keep_fair, nested};
 use crate::distribution::{Distribution, Stored};
 use crate::error::{Error, Result};
 use crate::meter::{Held, Meter};
@@ -138,12 +138,8 @@ impl Scoring {
         }
         let kind =
             |(die, dice): &(Distribution, u64)| Ok((die.mapped(|face| Ok(stop_of[self.index(face)]), meter)?, *dice));
-        Ok(Sweep {
-            kinds: kinds.iter().map(kind).collect::<Result<_>>()?,
-            lengths: runs.iter().map(|run| run.0).collect(),
-            stops,
-            _held,
-        })
+        let (kinds, late) = nested::merged(kinds.iter().map(kind).collect::<Result<_>>()?);
+        Ok(Sweep { kinds, late, lengths: runs.iter().map(|run| run.0).collect(), stops, _held })
     }
 }
 

@@ -9,6 +9,7 @@ use std::collections::hash_map::Entry;
 use rustc_hash::FxHashMap;
 
 use super::Kinds;
+use super::nested::Late;
 use super::strip::{Flat, Strip};
 use super::tail::at_least;
 use crate::distribution::{Stored, Table, Tally};
@@ -19,6 +20,7 @@ use crate::number::{Count, Wide, product, sorted_rolls, words_for};
 pub(super) struct Sweep {
     /// The faces of these dice are indices into `stops`.
     pub kinds: Kinds,
+    pub late: Vec<Late>,
     /// The runs of ranks in the order of the sweep, up to the last that scores.
     pub lengths: Vec<u64>,
     /// For each face in the order of the sweep, its score in each run.
@@ -100,6 +102,8 @@ struct Sweeper<'a, W, S> {
     ends: Vec<(i64, i64)>,
     ranks: u64,
     kinds: Vec<Kind<'a, W>>,
+    /// For each number of [`Sweep::late`] entries still to come, the ways for all their dice.
+    waiting: Vec<W>,
     total: W,
     states: Vec<State<S>>,
     numbers: FxHashMap<Vec<u64>, usize>,
@@ -131,13 +135,22 @@ pub(super) fn run<W: Stored, S: Strip<W>>(sweep: &Sweep, meter: &Meter) -> Resul
         total = total.times(&table.total.pow(*dice));
         kinds.push(Kind { table, dice: *dice, from, row: 0, rest: vec![None; (*dice).min(ranks) as usize + 1] });
     }
+    let mut waiting = vec![W::of(1)];
+    let _held = meter.reserve(sweep.late.len() as f64 * total.row_bytes())?;
+    for late in &sweep.late {
+        meter.charge(total.product_work(&total))?;
+        kinds[late.kind].dice -= late.dice;
+        waiting.push(waiting[waiting.len() - 1].times(&kinds[late.kind].from[late.row].pow(late.dice)));
+    }
     let (states, numbers, held) = Default::default();
-    let mut sweeper = Sweeper::<W, S> { sweep, ends: sweep.ends(), ranks, kinds, total, states, numbers, held, meter };
+    let mut sweeper =
+        Sweeper::<W, S> { sweep, ends: sweep.ends(), ranks, kinds, waiting, total, states, numbers, held, meter };
     let (mut done, mut start) = (sweeper.strip(ranks)?, sweeper.strip(0)?);
     start.start(meter)?;
     let first = sweeper.state(vec![0; sweep.kinds.len()])?;
     sweeper.states[first].ways = Some(start);
     for (stop, scores) in sweep.stops.iter().enumerate() {
+        sweeper.admit(stop as i64);
         for kind in 0..sweep.kinds.len() {
             if sweeper.kinds[kind].table.outcomes.get(sweeper.kinds[kind].row) == Some(&(stop as i64)) {
                 sweeper.place(kind, scores, &mut done)?;
@@ -179,6 +192,17 @@ impl<W: Stored, S: Strip<W>> Sweeper<'_, W, S> {
         dice[kind] += 1;
         let next = self.state(dice)?;
         Ok(*self.states[state].next[kind].insert(next))
+    }
+
+    /// Lets in the late dice whose first face this is.
+    fn admit(&mut self, stop: i64) {
+        while let Some(late) = self.sweep.late[..self.waiting.len() - 1].last()
+            && self.kinds[late.kind].table.outcomes[late.row] == stop
+        {
+            self.kinds[late.kind].dice += late.dice;
+            self.kinds[late.kind].rest.fill(None);
+            self.waiting.pop();
+        }
     }
 
     /// What these dice score on a face, after so many have been placed.
@@ -225,7 +249,10 @@ impl<W: Stored, S: Strip<W>> Sweeper<'_, W, S> {
             if left >= need {
                 let mut factor = match tails.entry((left, need)) {
                     Entry::Occupied(tail) => tail.get().clone(),
-                    Entry::Vacant(tail) => tail.insert(at_least(left, need, &on, &off, meter)?).clone(),
+                    Entry::Vacant(tail) => {
+                        let waiting = &self.waiting[self.waiting.len() - 1];
+                        tail.insert(at_least(left, need, &on, &off, meter)?.times(waiting)).clone()
+                    }
                 };
                 for (_, (other, &placed)) in
                     self.kinds.iter_mut().zip(&self.states[state].dice).enumerate().filter(|other| other.0 != k)

@@ -45,6 +45,20 @@ proptest! {
     }
 
     #[test]
+    fn dice_of_many_sizes_agree_with_listing(other in tables(), sides in prop::collection::vec(1u64..6, 2..5), factors in prop::collection::vec(0i64..2, 5)) {
+        let meter = Meter::default();
+        let fair = sides.iter().map(|sides| Distribution::die(*sides).unwrap());
+        let kinds: Kinds = fair.chain([Count::store(other, &meter).unwrap()]).map(|die| (die, 1)).collect();
+        let dice: Vec<_> = kinds.iter().map(|kind| Count::table(&kind.0, &meter).unwrap()).collect();
+        let slow = listed(&dice, |roll| roll.iter().zip(&factors).map(|(face, factor)| face * factor).sum());
+        let scoring = Scoring::new(&kinds, &vec![1; dice.len()], |rank, face| Ok(face * factors[rank]), &meter).unwrap();
+        let sweep = scoring.sweep(&kinds, &meter).unwrap();
+        prop_assume!(!sweep.lengths.is_empty());
+        prop_assert_eq!(&Count::store(sweep::exact(&sweep, &meter).unwrap(), &meter).unwrap(), &slow);
+        assert_close(&sweep::floating(&sweep, &meter).unwrap(), Count::table(&slow, &meter).unwrap(), 1e-13);
+    }
+
+    #[test]
     fn the_fair_formula_agrees_with_the_sweep(keep in 1u64..14, dropped in 1u64..30, sides in 2i64..12, step in 1i64..3, top: bool) {
         let meter = Meter::default();
         let kinds = vec![(Distribution::from_faces((0..sides).map(|side| side * step - 3)).unwrap(), keep + dropped)];
