@@ -21,8 +21,10 @@ fn looks_like_program(text: &str) -> bool {
         let assigns = code
             .split_once(':')
             .is_some_and(|(name, _)| name.trim().bytes().all(|letter| letter.is_ascii_uppercase() || letter == b'_'));
+        let sets = code == "set" && line.contains('"');
         let is_command = code.starts_with(['/', '!']);
-        !is_command && (code.starts_with('\\') || assigns || (words.any(is_keyword) && !code.starts_with("let")))
+        !is_command
+            && (code.starts_with('\\') || assigns || sets || (words.any(is_keyword) && !code.starts_with("let")))
     })
 }
 
