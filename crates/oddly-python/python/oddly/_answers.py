@@ -35,6 +35,9 @@ class _LongFraction(Fraction):
     def __repr__(self) -> str:
         return f"<Fraction of about {self}>"
 
+    def __format__(self, spec: str, /) -> str:
+        return format(float(self), spec) if spec else str(self)
+
     def __reduce__(self) -> tuple[Any, ...]:
         return Fraction, (self.numerator, self.denominator)
 
