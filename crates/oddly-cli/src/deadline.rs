@@ -10,7 +10,7 @@ use oddly::ErrorKind;
 use crate::failure::Failure;
 
 /// The work gets this long to stop by itself, since its own error knows the place.
-const GRACE: Duration = Duration::from_millis(30);
+const GRACE: Duration = Duration::from_millis(15);
 /// As much as the main thread has, for the parsers' deepest nesting.
 const STACK: usize = 8 << 20;
 

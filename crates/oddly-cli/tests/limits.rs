@@ -53,6 +53,29 @@ fn work_is_refused_short_of_the_systems_memory_limit() {
     assert_eq!(run.status.code(), Some(3), "{run:?}");
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn peak_memory_keeps_to_the_limit() {
+    let mut child = command();
+    child.args(["batch", "--max-memory", "8MiB"]).stdin(Stdio::piped()).stdout(Stdio::piped());
+    let mut child = child.spawn().unwrap();
+    let (mut input, mut answers) = (child.stdin.take().unwrap(), BufReader::new(child.stdout.take().unwrap()).lines());
+    for program in [
+        "set \"explode depth\" to 10000 output [explode d1000]",
+        "output d3000*d3000",
+        "output [highest 3 of 5d300000]",
+        "X: {1..900000} output [count X in X]",
+    ] {
+        writeln!(input, "{}", serde_json::json!({"program": program})).unwrap();
+        assert!(answers.next().unwrap().unwrap().contains("memory-limit"), "{program}");
+        let status = std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap();
+        let peak = status.split_whitespace().skip_while(|word| *word != "VmHWM:").nth(1).unwrap();
+        assert!(peak.parse::<u64>().unwrap() <= (10 + 32) << 10, "{program} took {peak} KiB");
+    }
+    drop(input);
+    assert!(child.wait().unwrap().success());
+}
+
 #[test]
 fn a_label_stays_text_in_every_format() {
     let program = "output d2 named \"=SUM(A1) </svg><script>\u{1b}[2J\u{9b} [x](y) |\" output d3";

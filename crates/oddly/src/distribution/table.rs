@@ -48,8 +48,11 @@ impl<W: Weight> Table<W> {
                 weights.push(weight);
             }
         }
-        outcomes.shrink_to_fit();
-        weights.shrink_to_fit();
+        // A sliver cut off a long list stays in glibc's cache, and keeps the freed lists around it from merging.
+        if outcomes.capacity() - outcomes.len() > outcomes.len() / 16 {
+            outcomes.shrink_to_fit();
+            weights.shrink_to_fit();
+        }
         Ok(Table { total: total(&weights), outcomes, weights, trimmed: false })
     }
 
