@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { brotliCompressSync } from "node:zlib";
 import AxeBuilder from "@axe-core/playwright";
 import { expect, test } from "@playwright/test";
-import { cells, editor, open } from "./page";
+import { cells, open, write } from "./page";
 
 test("it asks only its own folder, and then works offline", async ({ page, context, baseURL }) => {
   const asked = [];
@@ -12,7 +12,7 @@ test("it asks only its own folder, and then works offline", async ({ page, conte
   expect(asked.filter((url) => !url.startsWith(baseURL) && !/^(blob|data):/.test(url))).toEqual([]);
   await context.setOffline(true);
   await page.reload();
-  await editor(page).fill("d1+1");
+  await write(page, "d1+1");
   await expect.poll(() => cells(page)).toEqual([["2", "100.00%"]]);
 });
 

@@ -1,5 +1,5 @@
 import { expect, test } from "@playwright/test";
-import { cells, editor, open } from "./page";
+import { cells, editor, open, write } from "./page";
 
 test("it opens on an example, and every example works", async ({ page }) => {
   await open(page);
@@ -16,10 +16,10 @@ test("it tells the languages apart, colours them, and can be overruled", async (
   await open(page, "2d6 + 1 # function of luck");
   await expect(page.locator("#language option:checked")).toHaveText("Auto: rolls");
   await expect(page.locator(".is-atom")).toHaveText("2d6");
-  await editor(page).fill("X: d4\noutput X");
+  await write(page, "X: d4\noutput X");
   await expect(page.locator("#language option:checked")).toHaveText("Auto: AnyDice");
   await expect(page.locator(".is-keyword")).toHaveText("output");
-  await editor(page).fill("3d4d2");
+  await write(page, "3d4d2");
   await expect(page.locator("#figures")).toContainText("mean 3.44");
   await page.getByLabel("Language").selectOption("anydice");
   await expect(page.locator("#figures")).toContainText("mean 11.25");
@@ -32,7 +32,7 @@ test("an error is underlined in place, and a rewrite applies with a click", asyn
   await page.getByRole("button", { name: "Use 3d10cs>=8" }).click();
   await expect(editor(page)).toContainText("1[🔥] + 3d10cs>=8");
   await expect.poll(async () => (await cells(page))[0]).toEqual(["1", "16.67%", "34.30%"]);
-  await editor(page).fill("4d6k3");
+  await write(page, "4d6k3");
   await expect(page.locator("#remarks")).toContainText("Note, line 1");
 });
 

@@ -1,6 +1,6 @@
 import { deflateSync } from "node:zlib";
 import { expect, test } from "@playwright/test";
-import { cells, choose, editor, open } from "./page";
+import { cells, choose, editor, open, write } from "./page";
 
 const STATE = { text: "(n)d4r1", sweep: "n=1", fractions: true, language: "rolls", dialect: "roll20", view: "at-most", arrangement: "transposed" };
 const TABLE = [["(n)d4r1 (n=1)", "1/3 33.33%", "2/3 66.67%", "1 100.00%"]];
@@ -29,12 +29,12 @@ test("links and drafts of version 1 open", async ({ page }) => {
 
 test("a reload keeps the draft, and someone's link leaves it alone", async ({ page }) => {
   await open(page);
-  await editor(page).fill("5d8 # mine");
+  await write(page, "5d8 # mine");
   await page.reload();
   await expect(editor(page)).toHaveText("5d8 # mine");
   await page.goto("#q=2d6%2B3");
   await expect(page.locator("#figures")).toContainText("mean 10.00");
-  await editor(page).fill("2d6+4");
+  await write(page, "2d6+4");
   await expect(page.locator("#figures")).toContainText("mean 11.00");
   await page.getByRole("button", { name: "Back to my draft" }).click();
   await expect(editor(page)).toHaveText("5d8 # mine");

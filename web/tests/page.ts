@@ -9,6 +9,12 @@ export async function open(page, text = "", more = "") {
   await expect(page.locator("#status")).not.toHaveText("Loading…");
 }
 
+/** Replaces the text. `fill` selects behind the editor's back, and on a busy machine the editor can undo that. */
+export async function write(page, text) {
+  await editor(page).press("ControlOrMeta+a");
+  await (text ? page.keyboard.insertText(text) : page.keyboard.press("Backspace"));
+}
+
 export function cells(page) {
   return page.locator("#table tbody tr").evaluateAll((rows) => rows.map((row) => [...row.cells].map((cell) => cell.textContent)));
 }

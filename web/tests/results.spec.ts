@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "@playwright/test";
-import { cells, choose, commandCells, editor, oddly, open } from "./page";
+import { cells, choose, commandCells, oddly, open, write } from "./page";
 
 test("every view has the command line's numbers", async ({ page }) => {
   const rolls = ["4d6kh3", "2d8ro1+1"];
@@ -34,13 +34,13 @@ test("fractions, dialects, sweeps, questions and floating point", async ({ page 
   await page.getByLabel("Fractions").check();
   await expect(page.locator("#table")).toContainText("1/6 16.67%");
   await page.getByLabel("Fractions").uncheck();
-  await editor(page).fill("d20+5 >= ac");
+  await write(page, "d20+5 >= ac");
   await page.getByLabel("Sweep").fill("ac=15..16");
   await expect.poll(() => cells(page)).toEqual([["d20+5 >= ac (ac=15)", "55.00%"], ["d20+5 >= ac (ac=16)", "50.00%"]]);
-  await editor(page).fill("1d4r1");
+  await write(page, "1d4r1");
   await page.getByLabel("Dialect").selectOption("roll20");
   await expect.poll(() => cells(page)).toEqual([["2", "33.33%"], ["3", "33.33%"], ["4", "33.33%"]]);
-  await editor(page).fill("1000000d6");
+  await write(page, "1000000d6");
   await expect(page.locator("#status")).toHaveText("Floating point");
   await expect(page.locator("#table")).toContainText("3500000");
 });
@@ -57,7 +57,7 @@ test("a huge report puts one page in the document", async ({ page }) => {
   await page.getByLabel("Page").fill("1000");
   await page.getByLabel("Page").blur();
   await expect.poll(async () => (await cells(page)).at(-1)).toEqual(["100000", "0.0010%"]);
-  await editor(page).fill("loop N over {1..100} { output Nd6 }");
+  await write(page, "loop N over {1..100} { output Nd6 }");
   await expect(page.locator("#panels")).toContainText("of 9");
   expect(await page.locator("#table td").count()).toBeLessThanOrEqual(1200);
 });
@@ -65,13 +65,13 @@ test("a huge report puts one page in the document", async ({ page }) => {
 test("long work shows progress, lets typing go on, and can be stopped", async ({ page }) => {
   const endless = "function: f R:s { T: 0 loop X over R { T: T * 3 / 2 + X } result: T = 0 } output [f 22d12]";
   await open(page, "d6");
-  await editor(page).fill(endless);
+  await write(page, endless);
   await expect(page.getByRole("progressbar")).toBeVisible();
   await page.getByRole("button", { name: "Stop" }).click();
   await expect(page.locator("#status")).toHaveText("Stopped");
-  await editor(page).fill(`${endless} `);
+  await write(page, `${endless} `);
   await expect(page.getByRole("progressbar")).toBeVisible();
-  await editor(page).fill("d2");
+  await write(page, "d2");
   await expect.poll(() => cells(page)).toEqual([["1", "50.00%"], ["2", "50.00%"]]);
 });
 
@@ -79,12 +79,12 @@ test("a limit or a crash gives a message and a fresh worker", async ({ page }) =
   await open(page, "999999999d999999999");
   await expect(page.locator("#remarks")).toContainText("memory");
   const fresh = page.waitForEvent("worker");
-  await editor(page).fill("d3");
+  await write(page, "d3");
   await expect(page.locator("#status")).toHaveText("Exact");
   await (await fresh).evaluate(() => void (self.onmessage = () => { throw new Error("broken"); }));
-  await editor(page).fill("d4");
+  await write(page, "d4");
   await expect(page.getByRole("alert")).toContainText("The engine stopped");
-  await editor(page).fill("d1");
+  await write(page, "d1");
   await expect.poll(() => cells(page)).toEqual([["1", "100.00%"]]);
 });
 
@@ -101,7 +101,7 @@ test("past a limit there is a refusal, and just short of it an answer", async ({
     ["loop N over {1..1000000} { output Nd6 }", "more than 100000 outputs"],
     ["1000000d1000000", "limit is 512 MiB"],
   ]) {
-    await editor(page).fill(text);
+    await write(page, text);
     await expect(page.locator("#remarks")).toContainText(words);
   }
 });

@@ -142,6 +142,8 @@ def test_a_call_cannot_raise_the_limit_of_its_block():
 
 
 def test_ctrl_c_stops_work_while_other_threads_run():
+    # A job that a shell starts in the background ignores the signal until told otherwise.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     # The timer's thread can only send the signal if the work has let go of the GIL.
     threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGINT)).start()
     with pytest.raises(KeyboardInterrupt) as caught:
