@@ -113,12 +113,15 @@ impl Meter {
 
     /// Does a job. If exact tables fill the memory and were not asked for, does it again with only small ones.
     pub fn attempt<T>(options: &Options, job: impl Fn(&Meter) -> Result<T>) -> Result<T> {
-        let (first, second) = (Meter::new(options), Meter::new(options));
-        job(&first).or_else(|error| {
-            let spent = first.precision == Precision::Auto && first.exact_budget.get() < EXACT_BUDGET;
-            second.exact_budget.set(0.0);
-            if spent && error.code() == "memory-limit" { job(&second) } else { Err(error) }
-        })
+        let meter = Meter::new(options);
+        let result = job(&meter);
+        let spent = meter.precision == Precision::Auto && meter.exact_budget.get() < EXACT_BUDGET;
+        match result {
+            Err(error) if spent && error.code() == "memory-limit" => {
+                job(&Meter { exact_budget: Cell::new(0.0), ..Meter::new(options) })
+            }
+            result => result,
+        }
     }
 
     pub fn miss_rows_if(&self, trimmed: bool) {

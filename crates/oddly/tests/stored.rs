@@ -1,6 +1,6 @@
 //! Outputs as bytes.
 
-use oddly::{Format, Layout, Options, Output, Precision, Report};
+use oddly::{Format, Layout, Options, Output, Precision, Question, Report};
 
 fn json(output: &Output) -> String {
     let layout = Layout::new().format(Format::Json).counts(true);
@@ -47,4 +47,15 @@ fn damage_is_an_error_or_a_table_that_prints() {
         }
     }
     assert_eq!(Output::from_bytes(&[2, 0]).unwrap_err().code(), "later-format");
+}
+
+#[test]
+fn answers_to_different_questions_share_no_table() {
+    let asked = |question| oddly::evaluate(&["d6"], &Options::new().ask(question)).unwrap().outputs()[0].clone();
+    let shown =
+        |second| Report::from_iter([asked(Question::AtLeast(2)), second]).render(&Layout::new(), &Options::new());
+    assert!(shown(asked(Question::AtLeast(2))).unwrap().contains("83.33%"));
+    for other in [asked(Question::AtMost(2)), output("d6", Precision::Auto)] {
+        assert_eq!(shown(other).unwrap_err().code(), "bad-option");
+    }
 }

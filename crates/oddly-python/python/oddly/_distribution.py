@@ -46,10 +46,10 @@ def _apply(sign: str, left: Operand, right: Operand) -> Distribution:
     except InputError as error:
         if error.code != "undefined":
             raise
-        divisor = right if isinstance(right, Distribution) else of(_engine.weighted([(outcome(right), 1)], work()))
-        if sign in ("//", "%") and 0 in divisor.outcomes:
+        faces = (b,) if isinstance(b, int) else b.outcomes()
+        if sign in ("//", "%") and 0 in faces:
             raise wrong("this can divide by zero", "keep the divisor from 0", "division-by-zero") from None
-        if sign == "**" and divisor.outcomes[0] < 0:
+        if sign == "**" and faces[0] < 0:
             raise wrong("the exponent can be negative", "keep it at 0 or more", "not-whole") from None
         raise wrong("an outcome does not fit in 64 bits", "use smaller numbers", "overflow") from None
 

@@ -7,7 +7,6 @@ from typing import Any, overload
 
 from ._distribution import Distribution
 from ._engine import Table
-from ._errors import Note
 from ._showing import Result, optional
 
 
@@ -26,12 +25,11 @@ class Report(Result):
 
     outputs: tuple[Distribution, ...]
 
-    def __init__(self, outputs: Iterable[Distribution], notes: Iterable[Note] = ()) -> None:
+    def __init__(self, outputs: Iterable[Distribution]) -> None:
         self.__dict__["outputs"] = tuple(outputs)
         if not all(isinstance(output, Distribution) for output in self.outputs):
             raise TypeError("a report takes a list of distributions")
-        own = (note for output in self.outputs for note in output.notes)
-        self.__dict__["notes"] = tuple(dict.fromkeys([*notes, *own]))
+        self.__dict__["notes"] = tuple(dict.fromkeys(note for output in self.outputs for note in output.notes))
 
     def __len__(self) -> int:
         return len(self.outputs)

@@ -50,4 +50,6 @@ def run(source: str | bytes, **options: Unpack[Options]) -> Report:
 
 
 def _report(tables: list[_engine.Table], notes: list[tuple[str, str | None]]) -> Report:
-    return Report(map(of, tables), (read_note(*note) for note in notes))
+    report = Report(map(of, tables))
+    report.__dict__["notes"] = tuple(read_note(*note) for note in notes)
+    return report

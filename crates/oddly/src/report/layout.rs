@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use super::Output;
+use super::output::{Answer, Output};
 use crate::error::{Error, Result};
 use crate::options::named;
 
@@ -145,7 +145,8 @@ impl Layout {
         if self.digits.is_some_and(|digits| digits > MAX_DIGITS) {
             return Err(Error::call("bad-option", format!("at most {MAX_DIGITS} digits can be shown")));
         }
-        if outputs.iter().any(|output| output.answers.len() != outputs[0].answers.len()) {
+        let asked_of = |output: &Output| output.answers.iter().map(Answer::question).collect::<Vec<_>>();
+        if outputs.windows(2).any(|pair| asked_of(&pair[0]) != asked_of(&pair[1])) {
             return Err(Error::call("bad-option", "these outputs answer different questions, so they share no table"));
         }
         let asked = outputs.iter().any(|output| !output.answers.is_empty());
