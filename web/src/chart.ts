@@ -50,7 +50,7 @@ export class Chart {
     const room = Math.max(8, Math.floor(this.box.clientWidth / 8 / x.length));
     const line = (_: unknown, index: number): uPlot.Series => {
       const ink = colour(index, series.length);
-      const filled = series.length <= 3 && percent && plot.axis === "result";
+      const filled = series.length <= 3 && percent && plot.axis === "total";
       if (bars) return { fill: ink, width: 0, points: { show: false }, paths: uPlot.paths.bars?.({ size: [0.82, 90], radius: 0.08 }) };
       const points = { show: x.length <= 45 && series.length <= 12, size: 6, fill: ink };
       return { stroke: ink, width: series.length > 12 ? 1 : 2, spanGaps: true, points, fill: filled ? `${ink}14` : undefined };
@@ -72,7 +72,7 @@ export class Chart {
           incrs: steps,
           space: names ? 7 * Math.min(room, 14) : 18 + 8 * String(x.at(-1)).length,
           size: 30,
-          ...(plot.axis !== "result" && plot.axis !== "output" && { label: plot.axis, labelFont: axis.font, labelSize: 18 }),
+          ...(plot.axis !== "total" && plot.axis !== "" && { label: plot.axis, labelFont: axis.font, labelSize: 18 }),
           values: (_, ticks) => ticks.map((tick) => (names ? short(names[tick] ?? "", room) : String(tick))),
         },
         { ...axis, size: 60, grid: { stroke: lines, width: 1 }, values: (_, ticks) => ticks.map((tick) => figure(tick, percent, 3)) },

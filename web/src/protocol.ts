@@ -22,22 +22,31 @@ export interface Solved {
 export interface Cell {
   text: string;
   share?: number;
-  fraction?: string | null;
 }
 
+/** One page of the library's table model. */
 export interface Page {
-  corner: string;
-  headings: string[];
-  rows: { heading: string; cells: Cell[] }[];
-  figures: { label: string; mean: string; deviation: string; yes: string }[];
+  title: string | null;
+  head: string[];
+  lines: { label: string; cells: Cell[]; bar?: number }[];
+  footnotes: string[];
+  /** How exact the outputs are. */
+  remarks: string;
   page: number;
   pages: number;
   panel: number;
   panels: number;
 }
 
+export interface Figures {
+  label: string;
+  mean: string | null;
+  deviation: string | null;
+  yes: string | null;
+}
+
 export interface Answer extends Solved {
-  result?: { plot: Plot; page: Page; precision: string };
+  result?: { plot: Plot; page: Page; figures: Figures[] };
 }
 
 /** Each job that the worker does: what it is given, and what it gives back. */

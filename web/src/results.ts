@@ -75,10 +75,10 @@ export class Results {
       this.onSolved(answer, state);
       byId("answer").hidden = !answer.result && (!answer.error || byId("table").childElementCount === 0);
       if (!answer.result) return this.status(answer.error ? "No result" : "Nothing to show yet", answer.error ? "bad" : "");
-      const { plot, page, precision } = answer.result;
+      const { plot, page, figures } = answer.result;
       this.shown = state;
-      this.status(precision, "good");
-      showFigures(page, plot);
+      this.status(page.remarks.replace(/^./, (first) => first.toUpperCase()), "good");
+      showFigures(figures, plot);
       showTable(page);
       this.chart.draw(plot);
     });

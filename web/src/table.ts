@@ -3,11 +3,11 @@
 import { colour, swatch } from "./chart";
 import { byId, make, short } from "./dom";
 import type { Plot } from "./plot";
-import type { Cell, Page } from "./protocol";
+import type { Cell, Figures, Page } from "./protocol";
 
 const LEGEND_LINES = 12;
 
-export function showFigures({ figures }: Page, { series }: Plot): void {
+export function showFigures(figures: Figures[], { series }: Plot): void {
   const item = (label: string, ink: string | undefined): HTMLElement => {
     const { mean, deviation, yes } = figures.find((output) => output.label === label) ?? {};
     const numbers = yes ? [make("b", {}, yes)] : mean ? ["mean ", make("b", {}, mean), " · deviation ", make("b", {}, deviation ?? "")] : [];
@@ -26,17 +26,21 @@ function pager(id: string, current: number, count: number): void {
   label.lastElementChild?.replaceChildren(`of ${count}`);
 }
 
-export function showTable({ corner, headings, rows, page, pages, panel, panels }: Page): void {
+export function showTable({ head, lines, footnotes, remarks, page, pages, panel, panels }: Page): void {
   const letters = innerWidth < 600 ? 20 : 36;
-  const peak = Math.max(Number.MIN_VALUE, ...rows.flatMap((row) => row.cells.map((cell) => cell.share ?? 0)));
-  const cell = ({ text, share, fraction }: Cell): HTMLElement => {
-    const element = make("td", {}, ...(fraction ? [make("small", {}, fraction), " "] : []), text);
-    element.style.setProperty("--share", String((share ?? 0) / peak));
+  const peak = Math.max(Number.MIN_VALUE, ...lines.flatMap(({ cells, bar }) => [bar ?? 0, ...cells.map((cell) => cell.share ?? 0)]));
+  const cell = ({ text, share }: Cell, bar: number | undefined): HTMLElement => {
+    const element = make("td", {}, text);
+    element.style.setProperty("--share", String((share ?? bar ?? 0) / peak));
     return element;
   };
-  const head = make("tr", {}, ...[corner, ...headings].map((heading) => make("th", { scope: "col", title: heading }, short(heading, letters))));
-  const body = rows.map((row) => make("tr", {}, make("th", { scope: "row", title: row.heading }, short(row.heading, letters)), ...row.cells.map(cell)));
-  byId("table").replaceChildren(make("table", {}, make("thead", {}, head), make("tbody", {}, ...body)));
+  const heading = (text: string, scope: string): HTMLElement => make("th", { scope, title: text }, short(text, letters));
+  const row = ({ label, cells, bar }: Page["lines"][number]): HTMLElement =>
+    make("tr", {}, heading(label, "row"), ...cells.map((each, index) => cell(each, index === 0 ? bar : undefined)));
+  const headings = make("thead", {}, make("tr", {}, ...head.map((text) => heading(text, "col"))));
+  const table = lines.length > 0 ? [make("table", {}, headings, make("tbody", {}, ...lines.map(row)))] : [];
+  const notes = footnotes.filter((note) => note !== remarks).map((note) => make("p", {}, make("small", {}, note.replace(/; --.*/, ""))));
+  byId("table").replaceChildren(...table, ...notes);
   pager("page", page, pages);
   pager("panel", panel, panels);
 }

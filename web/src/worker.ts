@@ -2,8 +2,8 @@
 
 import { Engine, initSync, lesson } from "../engine/oddly_wasm";
 import { reason } from "./dom";
-import { type Output, plot } from "./plot";
-import type { FromWorker, Jobs, Page, Solved, ToWorker } from "./protocol";
+import { type ChartModel, plot } from "./plot";
+import type { Figures, FromWorker, Jobs, Page, Solved, ToWorker } from "./protocol";
 import type { State } from "./state";
 
 const PROGRESS_EVERY_MS = 100;
@@ -35,26 +35,18 @@ function showing({ view, arrangement, fractions }: State): string {
   return JSON.stringify({ view, arrangement, fractions });
 }
 
-function precision(outputs: Output[]): string {
-  const floating = outputs.filter((output) => !output.exact).length;
-  const depth = outputs.reduce((deepest, output) => Math.max(deepest, output.explode_depth ?? 0), 0);
-  const form = floating === 0 ? "Exact" : floating === outputs.length ? "Floating point" : "Partly floating point";
-  return depth > 0 ? `${form}, to explode depth ${depth}` : form;
-}
-
 const jobs: Jobs = {
   answer({ state }) {
     const solved = solve(state);
     if (solved.error) return solved;
-    const json = engine.render("json", showing({ ...state, fractions: false, arrangement: "side-by-side" }));
-    const { outputs } = JSON.parse(json) as { outputs: Output[] };
-    if (outputs.length === 0) return solved;
-    const page = JSON.parse(engine.page(showing(state), undefined, 0)) as Page;
-    return { ...solved, result: { plot: plot(outputs, state), page, precision: precision(outputs) } };
+    const figures = JSON.parse(engine.figures()) as Figures[];
+    if (figures.length === 0) return solved;
+    const page = JSON.parse(engine.table(showing(state), 0, 0)) as Page;
+    return { ...solved, result: { plot: plot(JSON.parse(engine.chart(showing(state))) as ChartModel), page, figures } };
   },
   page({ state, page, panel }) {
     solve(state);
-    return JSON.parse(engine.page(showing(state), page, panel)) as Page;
+    return JSON.parse(engine.table(showing(state), page, panel)) as Page;
   },
   render({ state, format }) {
     solve(state);

@@ -13,7 +13,7 @@ test("it asks only its own folder, and then works offline", async ({ page, conte
   await context.setOffline(true);
   await page.reload();
   await write(page, "d1+1");
-  await expect.poll(() => cells(page)).toEqual([["2", "100.00%"]]);
+  await expect.poll(() => cells(page)).toEqual([["2", "100.00%", "100.00%"]]);
 });
 
 test("the first load is at most 600 KB with Brotli", () => {
@@ -43,5 +43,5 @@ test("the keyboard goes into the editor, out again, and through the views", asyn
   await page.keyboard.press("ControlOrMeta+a");
   await page.keyboard.type("d2");
   for (const key of ["Tab", "Tab", "Tab", "ArrowRight"]) await page.keyboard.press(key);
-  await expect.poll(() => cells(page)).toEqual([["1", "100.00%"], ["2", "50.00%"]]);
+  await expect.poll(() => cells(page)).toEqual([["1", "50.00%", "100.00%"], ["2", "50.00%", "50.00%"]]);
 });

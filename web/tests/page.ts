@@ -26,6 +26,6 @@ export function oddly(words, input = "") {
 
 /** The body of the command line's table. */
 export function commandCells(words, input = "") {
-  const rows = oddly([...words, "--format", "markdown", "--all"], input).split("\n").filter((line) => line.startsWith("| "));
-  return rows.slice(1).map((row) => row.slice(2, -2).split(" | ")).filter(([first]) => !["mean", "deviation"].includes(first));
+  const rows = oddly([...words, "--format", "markdown"], input).split("\n").filter((line) => line.startsWith("| "));
+  return rows.slice(1).map((row) => row.slice(2, -2).split(" | "));
 }

@@ -32,14 +32,14 @@ test("downloads are the command line's files, for counts beyond a machine word t
 test("fractions, dialects, sweeps, questions and floating point", async ({ page }) => {
   await open(page, "2d6");
   await page.getByLabel("Fractions").check();
-  await expect(page.locator("#table")).toContainText("1/6 16.67%");
+  await expect(page.locator("#table")).toContainText("761/616.67%");
   await page.getByLabel("Fractions").uncheck();
   await write(page, "d20+5 >= ac");
   await page.getByLabel("Sweep").fill("ac=15..16");
-  await expect.poll(() => cells(page)).toEqual([["d20+5 >= ac (ac=15)", "55.00%"], ["d20+5 >= ac (ac=16)", "50.00%"]]);
+  await expect.poll(() => cells(page)).toEqual([["15", "55.00%"], ["16", "50.00%"]]);
   await write(page, "1d4r1");
   await page.getByLabel("Dialect").selectOption("roll20");
-  await expect.poll(() => cells(page)).toEqual([["2", "33.33%"], ["3", "33.33%"], ["4", "33.33%"]]);
+  await expect.poll(() => cells(page)).toEqual(commandCells(["d{2,3,4}"]));
   await write(page, "1000000d6");
   await expect(page.locator("#status")).toHaveText("Floating point");
   await expect(page.locator("#table")).toContainText("3500000");
@@ -51,12 +51,21 @@ test("the chart shows values on hover", async ({ page }) => {
   await expect(page.locator(".tip")).toHaveText("72d616.67%");
 });
 
+test("any sum is shown at once, folded as in the terminal", async ({ page }) => {
+  await open(page, "d6");
+  for (const roll of ["35000d6", "3d100000000", "30000d30000", "100d1000000000000"]) {
+    await write(page, roll);
+    await expect.poll(() => cells(page)).toEqual(commandCells([roll]));
+  }
+});
+
 test("a huge report puts one page in the document", async ({ page }) => {
-  await open(page, "d100000");
-  await expect(page.locator("#pages")).toContainText("of 1000");
-  await page.getByLabel("Page").fill("1000");
+  await open(page, "loop N over {1..1000} { output N }", "&arrangement=summary");
+  await expect(page.locator("#pages")).toContainText("of 5");
+  await page.getByLabel("Page").fill("5");
   await page.getByLabel("Page").blur();
-  await expect.poll(async () => (await cells(page)).at(-1)).toEqual(["100000", "0.0010%"]);
+  await expect.poll(async () => (await cells(page)).at(-1)?.[0]).toEqual("output 1000");
+  await choose(page, "Outcomes");
   await write(page, "loop N over {1..100} { output Nd6 }");
   await expect(page.locator("#panels")).toContainText("of 9");
   expect(await page.locator("#table td").count()).toBeLessThanOrEqual(1200);
@@ -72,11 +81,11 @@ test("long work shows progress, lets typing go on, and can be stopped", async ({
   await write(page, `${endless} `);
   await expect(page.getByRole("progressbar")).toBeVisible();
   await write(page, "d2");
-  await expect.poll(() => cells(page)).toEqual([["1", "50.00%"], ["2", "50.00%"]]);
+  await expect.poll(() => cells(page)).toEqual(commandCells(["d2"]));
 });
 
 test("a limit or a crash gives a message and a fresh worker", async ({ page }) => {
-  await open(page, "999999999d999999999");
+  await open(page, "999999999d999999999/2");
   await expect(page.locator("#remarks")).toContainText("memory");
   const fresh = page.waitForEvent("worker");
   await write(page, "d3");
@@ -85,13 +94,13 @@ test("a limit or a crash gives a message and a fresh worker", async ({ page }) =
   await write(page, "d4");
   await expect(page.getByRole("alert")).toContainText("The engine stopped");
   await write(page, "d1");
-  await expect.poll(() => cells(page)).toEqual([["1", "100.00%"]]);
+  await expect.poll(() => cells(page)).toEqual(commandCells(["d1"]));
 });
 
 test("past a limit there is a refusal, and just short of it an answer", async ({ page }) => {
   const deep = 'set "maximum function depth" to 1000000000 function: f { result: [f] } output [f]';
   await open(page, `${"(1+".repeat(199)}d2${")".repeat(199)}`);
-  await expect.poll(() => cells(page)).toEqual([["200", "50.00%"], ["201", "50.00%"]]);
+  await expect.poll(() => cells(page)).toEqual(commandCells(["d2+199"]));
   for (const [text, words] of [
     ["(".repeat(100000), "nested more than 200 deep"],
     ["output {1..2000000000}", "ten million elements"],
@@ -99,7 +108,7 @@ test("past a limit there is a refusal, and just short of it an answer", async ({
     ["9^9^9^9", "64 bits"],
     [deep, "calls are under way"],
     ["loop N over {1..1000000} { output Nd6 }", "more than 100000 outputs"],
-    ["1000000d1000000", "limit is 512 MiB"],
+    ["1000000d1000000/2", "limit is 512 MiB"],
   ]) {
     await write(page, text);
     await expect(page.locator("#remarks")).toContainText(words);

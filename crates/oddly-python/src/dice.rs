@@ -10,9 +10,6 @@ use crate::table::Table;
 use crate::whole::from_int;
 use crate::work::Work;
 
-/// A die with no more sides than this is built at once. A larger one is held to the call's limits.
-const SMALL_DIE: u64 = 1 << 12;
-
 /// A distribution, or a number that stands for the roll that always gives it.
 #[derive(FromPyObject)]
 pub enum Operand {
@@ -35,13 +32,7 @@ fn table(py: Python, work: &Work, job: impl FnOnce(&Options) -> Result<Distribut
 
 #[pyfunction]
 pub fn fair(py: Python, sides: u64, work: &Work) -> PyResult<Table> {
-    table(py, work, |options| {
-        if sides <= SMALL_DIE {
-            return Distribution::die(sides)?.sum(1, options);
-        }
-        let report = oddly::evaluate(&[&format!("d{sides}")], options)?;
-        report.outputs()[0].distribution().cloned().map_or_else(|| Distribution::die(0), Ok)
-    })
+    table(py, work, |options| Distribution::die(sides)?.sum(1, options))
 }
 
 #[pyfunction]
@@ -78,7 +69,10 @@ fn power(a: i64, b: i64) -> Option<i64> {
 /// An operator on two independent rolls, by its sign in Python.
 #[pyfunction]
 pub fn apply(py: Python, operator: &str, a: Operand, b: Operand, work: &Work) -> PyResult<Table> {
-    let (a, b) = (a.table(), b.table());
+    if let ("*", Operand::Number(factor), roll) | ("*", roll, Operand::Number(factor)) = (operator, &a, &b) {
+        return table(py, work, |options| roll.table().times(*factor, options));
+    }
+    let [a, b] = [a.table(), b.table()];
     table(py, work, |options| match operator {
         "+" => a.plus(&b, options),
         "-" => a.minus(&b, options),

@@ -1,12 +1,17 @@
 //! A distribution, and what can be read from it.
 
-use oddly::{Distribution, Error, Options, Output, Report};
+use oddly::{Distribution, Error, Options, Output, Report, shell};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyTuple};
 
 use crate::whole::to_int;
-use crate::work::raised;
+use crate::work::{Work, raised};
+
+/// The memory of one number in a tuple.
+const NUMBER_BYTES: usize = 40;
+/// A tuple of fewer bytes than this is not worth checking.
+const SMALL_TUPLE: f64 = 1e5;
 
 #[pyclass(frozen, module = "oddly._engine")]
 pub struct Table {
@@ -24,6 +29,12 @@ impl From<Distribution> for Table {
 impl Table {
     pub fn of(output: &Output) -> Option<Table> {
         Some(Table { table: output.distribution()?.clone(), output: Some(Box::new(output.clone())) })
+    }
+
+    /// Refuses a tuple with a number for each row, of this many more bytes, if it would pass the memory limit.
+    fn check_room(&self, py: Python, bytes: usize, work: &Work) -> PyResult<()> {
+        let bytes = self.table.len() as f64 * (NUMBER_BYTES + bytes) as f64;
+        if bytes < SMALL_TUPLE { Ok(()) } else { work.run(py, |options| shell::check_memory(bytes, options)) }
     }
 
     /// The output that it came from, or else a new one with this label.
@@ -53,15 +64,19 @@ impl Table {
         self.table.len()
     }
 
-    fn outcomes<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
+    fn outcomes<'py>(&self, py: Python<'py>, work: &Work) -> PyResult<Bound<'py, PyTuple>> {
+        self.check_room(py, 0, work)?;
         PyTuple::new(py, self.table.outcomes())
     }
 
-    fn probabilities<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
-        PyTuple::new(py, self.table.probabilities())
+    fn probabilities<'py>(&self, py: Python<'py>, work: &Work) -> PyResult<Bound<'py, PyTuple>> {
+        self.check_room(py, 0, work)?;
+        PyTuple::new(py, work.run(py, |options| shell::probabilities(&self.table, options))?)
     }
 
-    fn counts<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
+    fn counts<'py>(&self, py: Python<'py>, work: &Work) -> PyResult<Bound<'py, PyTuple>> {
+        self.check_room(py, self.table.total().map_or(0, |total| total.to_le_bytes().len()), work)?;
+        work.run(py, |options| shell::list_rows(&self.table, options))?;
         let counts = self.table.counts().into_iter().flatten().map(|count| to_int(py, &count));
         PyTuple::new(py, counts.collect::<PyResult<Vec<_>>>()?)
     }

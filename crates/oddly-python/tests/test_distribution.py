@@ -151,3 +151,17 @@ def test_results_and_errors_cross_processes():
         assert process.submit(oddly.odds, "100000d6").result() == oddly.odds("100000d6")
         error = process.submit(oddly.odds, "2d0").exception()
     assert (type(error), error.code, error.span) == (oddly.InputError, "no-sides", (0, 3))
+
+
+def test_large_sums_need_no_table():
+    with oddly.options(max_memory="16MiB", timeout=20):
+        roll = 5 * (3 @ oddly.d(10**9)) + 2
+        assert (roll.exact, roll.min, roll.percentile(50)) == (True, 17, 5 * 1_500_000_001 + 2)
+        assert roll.at_most(22) == Fraction(4, 10**27)
+        assert (oddly.d(10**9) > 500).exactly(1) == Fraction(10**9 - 500, 10**9)
+        assert pickle.loads(pickle.dumps(roll)) in {roll}
+        assert "tails folded" in str(30000 @ oddly.d(30000))
+        assert sum(oddly.odds("20000d6").probabilities) == pytest.approx(1)
+        for every_row in ("outcomes", "probabilities", "counts"):
+            with pytest.raises(oddly.LimitError):
+                getattr(roll, every_row)

@@ -43,7 +43,7 @@ def test_hints_name_keywords(roll, options, hint):
         (lambda: d(0), "no-sides"),
         (lambda: d(-6), "no-sides"),
         (lambda: d(10**30), "overflow"),
-        (lambda: d(10**15), "memory-limit"),
+        (lambda: d(10**15).outcomes, "memory-limit"),
         (lambda: oddly.die([]), "no-sides"),
         (lambda: oddly.die({1: -1}), "negative-count"),
         (lambda: -1 @ d(6), "negative-count"),
@@ -69,7 +69,7 @@ def test_hints_name_keywords(roll, options, hint):
         (lambda: oddly.odds("(" * 100_000), "nesting-limit"),
         (lambda: oddly.odds("1+" * 600_000), "source-limit"),
         (lambda: oddly.odds("d1000000*d1000000"), "work-limit"),
-        (lambda: oddly.odds("1000d100", exact=True, max_memory="1MiB"), "memory-limit"),
+        (lambda: oddly.odds("1000d100 % 7", exact=True, max_memory="1MiB"), "memory-limit"),
         (lambda: oddly.evaluate("d6+n", set={"n": range(10**9)}), "output-limit"),
         (lambda: oddly.evaluate("d6+n", set={"n": itertools.count()}), "output-limit"),
         (lambda: oddly.run("output {1..2000000000}"), "sequence-limit"),
@@ -137,8 +137,8 @@ def test_a_call_cannot_raise_the_limit_of_its_block():
     with oddly.options(max_memory=2**20, float=True):
         assert not (2 @ d(6)).exact and oddly.odds("2d6", exact=True).exact
         with pytest.raises(oddly.LimitError):
-            oddly.odds("d1000000", max_memory="1GiB")
-    assert oddly.odds("d1000000").exact
+            oddly.odds("d1000000 // 2", max_memory="1GiB")
+    assert oddly.odds("d1000000 // 2").exact
 
 
 def test_ctrl_c_stops_work_while_other_threads_run():

@@ -1,9 +1,8 @@
 //! The engine as the web page's worker sees it: JSON in, JSON out.
 
 mod editor;
-mod page;
 
-use oddly::{Distribution, Error, Format, Layout, Options, Precision, Report, classic};
+use oddly::{Distribution, Error, Format, Layout, Options, Output, Precision, Report, classic, shell};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use wasm_bindgen::prelude::wasm_bindgen;
@@ -12,6 +11,7 @@ use editor::Editor;
 
 /// Phones end a page that takes much more.
 const MAX_MEMORY: u64 = 512 << 20;
+const LEGEND_LINES: usize = 12;
 
 #[wasm_bindgen]
 extern "C" {
@@ -103,9 +103,33 @@ impl Engine {
         rendered.map_err(|error| error.to_string())
     }
 
-    /// One page of the table, as cells of text. With no `page`, the one that holds the likeliest rows.
-    pub fn page(&self, showing: &str, page: Option<u32>, panel: u32) -> Result<String, String> {
-        Ok(page::page(self.report()?, &read(showing)?, page.map(|page| page as usize), panel as usize).to_string())
+    /// One page of the table model. A panel is a stretch of its columns.
+    pub fn table(&self, showing: &str, page: u32, panel: u32) -> Result<String, String> {
+        let report = self.report()?;
+        let layout = read::<Showing>(showing)?.layout(Format::Table);
+        let table =
+            layout.and_then(|layout| shell::table_json(report, &layout, page as usize, panel as usize, &options()));
+        table.map_err(|error| error.to_string())
+    }
+
+    /// The chart model.
+    pub fn chart(&self, showing: &str) -> Result<String, String> {
+        let report = self.report()?;
+        let layout = read::<Showing>(showing)?.layout(Format::Svg);
+        layout.and_then(|layout| shell::chart_json(report, &layout, &options())).map_err(|error| error.to_string())
+    }
+
+    /// For each of the first outputs, what its legend says: the mean and deviation, or the chance of yes.
+    pub fn figures(&self) -> Result<String, String> {
+        let figures = |output: &Output| {
+            let table = output.distribution().filter(|_| output.names().is_none());
+            let yes = table.filter(|_| output.is_yes_or_no()).map(|table| table.exactly(1).percent(2));
+            let decimal = |number: Option<f64>| number.map(|number| format!("{number:.2}"));
+            let mean = decimal(table.and_then(Distribution::mean));
+            let deviation = decimal(table.and_then(Distribution::deviation));
+            json!({"label": output.label(), "mean": mean, "deviation": deviation, "yes": yes})
+        };
+        Ok(Value::from_iter(self.report()?.outputs().iter().take(LEGEND_LINES).map(figures)).to_string())
     }
 }
 

@@ -54,6 +54,7 @@ pub struct Note {
 }
 
 impl Note {
+    #[cold]
     pub(crate) fn new(code: &'static str, message: impl Into<String>) -> Self {
         let message = printable(&message.into());
         Note { code, message, hint: None, span: None, text: None, roll: None, rewrites: Vec::new(), calls: Vec::new() }
@@ -64,11 +65,13 @@ impl Note {
         self
     }
 
+    #[cold]
     pub(crate) fn with_hint(mut self, hint: impl Into<String>) -> Self {
         self.hint = Some(printable(&hint.into()));
         self
     }
 
+    #[cold]
     pub(crate) fn with_rewrite(mut self, rewrite: impl Into<String>) -> Self {
         self.rewrites.push(rewrite.into());
         self
@@ -158,14 +161,17 @@ pub enum ErrorKind {
 pub struct Error(Box<(ErrorKind, Note)>);
 
 impl Error {
+    #[cold]
     pub(crate) fn input(code: &'static str, message: impl Into<String>) -> Self {
         Error(Box::new((ErrorKind::Input, Note::new(code, message))))
     }
 
+    #[cold]
     pub(crate) fn limit(code: &'static str, message: impl Into<String>) -> Self {
         Error(Box::new((ErrorKind::Limit, Note::new(code, message))))
     }
 
+    #[cold]
     pub(crate) fn call(code: &'static str, message: impl Into<String>) -> Self {
         Error(Box::new((ErrorKind::Call, Note::new(code, message))))
     }
@@ -175,6 +181,7 @@ impl Error {
         Error(Box::new((ErrorKind::Write, Note::new(code, format!("cannot write the result: {cause}")))))
     }
 
+    #[cold]
     pub(crate) fn overflow() -> Self {
         Error::input("overflow", "an outcome does not fit in 64 bits")
             .with_hint("outcomes run from -9223372036854775808 to 9223372036854775807; use smaller numbers")
@@ -186,16 +193,19 @@ impl Error {
         self
     }
 
+    #[cold]
     pub(crate) fn with_hint(mut self, hint: impl Into<String>) -> Self {
         self.0.1.hint = Some(printable(&hint.into()));
         self
     }
 
+    #[cold]
     pub(crate) fn with_rewrite(mut self, rewrite: impl Into<String>) -> Self {
         self.0.1.rewrites.push(rewrite.into());
         self
     }
 
+    #[cold]
     pub(crate) fn called_from(mut self, call: String, span: Span) -> Self {
         self.0.1.calls.push((call, span));
         self

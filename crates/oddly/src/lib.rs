@@ -31,16 +31,18 @@ mod options;
 mod paced;
 mod pool;
 mod report;
+#[doc(hidden)]
+pub mod shell;
 mod sum;
 #[cfg(test)]
 mod testing;
 
 pub use anydice::run;
-pub use distribution::Distribution;
+pub use distribution::{Distribution, View};
 pub use error::{Error, ErrorKind, Note};
 pub use notation::{Roll, Roller, evaluate, odds};
 pub use number::{Chance, Count};
 pub use options::{Dialect, Options, Precision, Progress, Question};
 pub use pool::{Keep, Pool};
-pub use report::{Format, Layout, Output, Report, View};
+pub use report::{Format, Layout, Output, Report};
 pub use sum::{sum_probabilities, sum_probabilities_with};

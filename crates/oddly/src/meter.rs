@@ -17,7 +17,7 @@ const EXACT_BUDGET: f64 = 1e9;
 /// A step this small stays exact even when the budget is spent.
 const ALWAYS_EXACT: f64 = 1e5;
 /// The largest exact total. One operation on numbers of this size is over before the host would notice a delay.
-const MAX_BITS: f64 = 1_048_576.0;
+pub(crate) const MAX_BITS: f64 = 1_048_576.0;
 /// Unless exactness is demanded, totals stop here: 50,000 d6, or a die fed back into itself 15 times.
 const AUTO_BITS: f64 = 131_072.0;
 /// An hour.
@@ -66,6 +66,7 @@ pub(crate) struct Held {
 }
 
 impl Drop for Held {
+    #[inline(never)]
     fn drop(&mut self) {
         if let Some(shared) = &self.shared {
             shared.bytes.fetch_sub(self.bytes, Relaxed);
@@ -95,6 +96,7 @@ impl Default for Meter {
 }
 
 impl Meter {
+    #[inline(never)]
     pub fn new(options: &Options) -> Self {
         Meter {
             precision: options.precision,
@@ -188,6 +190,7 @@ impl Meter {
 
     /// Announces a step of known size for the progress bar, unless it is part of one that is under way.
     /// A step that would take hours is refused.
+    #[inline(never)]
     pub fn begin(&self, work: f64) -> Result<()> {
         if work > MAX_STEP.min(self.max_work) {
             let error = Error::limit("work-limit", "one step of this would take more than an hour");
@@ -201,6 +204,7 @@ impl Meter {
     }
 
     /// Reserves a step's memory and announces its work.
+    #[inline(never)]
     pub fn admit(&self, cost: Cost) -> Result<Held> {
         let held = self.reserve(cost.bytes)?;
         if cost.bits > MAX_BITS {
@@ -227,6 +231,7 @@ impl Meter {
         self.max_memory
     }
 
+    #[inline(never)]
     pub fn reserve(&self, bytes: f64) -> Result<Held> {
         let mut held = Held::default();
         self.grow(&mut held, bytes)?;
@@ -234,6 +239,7 @@ impl Meter {
     }
 
     /// Raises a reservation to `bytes`.
+    #[inline(never)]
     pub fn grow(&self, held: &mut Held, bytes: f64) -> Result<()> {
         let more = bytes - held.bytes as f64;
         if more <= 0.0 {
@@ -290,6 +296,17 @@ impl Meter {
         }
     }
 
+    /// Whether a result may be called exact before its counts are made, given the work of making one and its size.
+    /// Whoever asks for one later may have no way to wait for long.
+    pub fn allows_deferred(&self, work: f64, bits: f64) -> bool {
+        let most_bits = match self.precision {
+            Precision::Exact => MAX_BITS,
+            Precision::Auto => AUTO_BITS,
+            Precision::Float => return false,
+        };
+        work <= EXACT_BUDGET && bits <= most_bits
+    }
+
     /// How many threads a step of this much work should use.
     pub fn threads_for(&self, work: f64) -> usize {
         static CORES: OnceLock<usize> = OnceLock::new();
@@ -323,4 +340,13 @@ fn size(bytes: f64) -> String {
     let step = ((bytes.max(1.0).log2() / 10.0) as usize).min(units.len() - 1);
     let number = format!("{:.1}", bytes / 1024f64.powi(step as i32));
     format!("{} {}", number.trim_end_matches(".0"), units[step])
+}
+
+/// The value in `cell`, made now if it is not there yet. A failure, such as the time limit, leaves the cell empty.
+pub(crate) fn cached<T>(cell: &OnceLock<T>, make: impl FnOnce() -> Result<T>) -> Result<&T> {
+    if let Some(value) = cell.get() {
+        return Ok(value);
+    }
+    let value = make()?;
+    Ok(cell.get_or_init(|| value))
 }

@@ -5,15 +5,23 @@ use crate::meter::Meter;
 
 /// A piece of this many items takes a few milliseconds.
 const PIECE: usize = 1 << 16;
+/// The same in work, for items that are slow to make.
+const PIECE_WORK: usize = 1 << 21;
 
 /// Collects items that each take about this much work.
 pub(crate) fn collect<T>(mut items: impl ExactSizeIterator<Item = T>, work: usize, meter: &Meter) -> Result<Vec<T>> {
     let mut all = Vec::with_capacity(items.len());
+    let piece = (PIECE_WORK / work.max(1)).clamp(1, PIECE);
     while items.len() > 0 {
-        meter.charge(work * items.len().min(PIECE))?;
-        all.extend(items.by_ref().take(PIECE));
+        meter.charge(work * items.len().min(piece))?;
+        all.extend(items.by_ref().take(piece));
     }
     Ok(all)
+}
+
+/// A stable sort for short lists. Its callers share one copy of the sorting code, which is a large thing to compile.
+pub(crate) fn sort_short<T>(items: &mut [T], key: impl Fn(&T) -> i64) {
+    items.sort_by_cached_key(key);
 }
 
 /// An unstable sort, which parts a long list at its median until the pieces are short.

@@ -139,7 +139,7 @@ fn large_rolls_list_nothing() {
     assert_eq!(table("200d6!kh3").highest(), Some(18));
     assert_eq!(table("d6*1000000000000+d6").len(), 36);
     assert!((table("1000000d6 >= 6000000").exactly(1).log10() + 1e6 * 6f64.log10()).abs() < 1e-6);
-    assert_eq!(oddly::odds("999999999d999999999").unwrap_err().code(), "memory-limit");
+    assert_eq!(oddly::odds("999999999d999999999/2").unwrap_err().code(), "memory-limit");
 }
 
 #[test]

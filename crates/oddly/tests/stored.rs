@@ -46,7 +46,7 @@ fn damage_is_an_error_or_a_table_that_prints() {
             }
         }
     }
-    assert_eq!(Output::from_bytes(&[2, 0]).unwrap_err().code(), "later-format");
+    assert_eq!(Output::from_bytes(&[3, 0]).unwrap_err().code(), "later-format");
 }
 
 #[test]

@@ -25,6 +25,8 @@ Faces: TypeAlias = SupportsIndex | Iterable[int] | Callable[[int], object]
 
 
 _T = TypeVar("_T")
+# A distribution with more rows than this is hashed by its outline.
+_HASHED_ROWS = 100_000
 
 
 def of(table: Table, notes: tuple[Note, ...] = ()) -> Distribution:
@@ -46,7 +48,7 @@ def _apply(sign: str, left: Operand, right: Operand) -> Distribution:
     except InputError as error:
         if error.code != "undefined":
             raise
-        faces = (b,) if isinstance(b, int) else b.outcomes()
+        faces = (b,) if isinstance(b, int) else b.outcomes(work())
         if sign in ("//", "%") and 0 in faces:
             raise wrong("this can divide by zero", "keep the divisor from 0", "division-by-zero") from None
         if sign == "**" and faces[0] < 0:
@@ -102,13 +104,13 @@ class Distribution(Result):
         >>> oddly.odds("2*d3").outcomes, oddly.odds("d6 vs d6").outcomes
         ((2, 4, 6), ('win', 'tie', 'lose'))
         """
-        names, outcomes = self._table.names(), self._table.outcomes()
+        names, outcomes = self._table.names(), self._table.outcomes(work())
         return outcomes if names is None else tuple(names[index] for index in outcomes)
 
     @cached_property
     def probabilities(self) -> tuple[float, ...]:
         """The nearest float to the chance of each outcome, which is 0.0 for a chance below 5e-324."""
-        return self._table.probabilities()
+        return self._table.probabilities(work())
 
     @cached_property
     def counts(self) -> tuple[int, ...]:
@@ -118,7 +120,7 @@ class Distribution(Result):
         >>> roll.counts, roll.total
         ((1, 2, 3, 2, 1), 9)
         """
-        return self._whole().counts()
+        return self._whole().counts(work())
 
     @property
     def total(self) -> int:
@@ -301,6 +303,8 @@ class Distribution(Result):
         return self._table.equals(other._table)
 
     def __hash__(self) -> int:
+        if self._table.rows() > _HASHED_ROWS:
+            return hash((self._table.rows(), self.min, self.max))
         return hash(frozenset(zip(self.outcomes, self.probabilities, strict=True)))
 
     def __repr__(self) -> str:
@@ -351,7 +355,7 @@ class Distribution(Result):
                 time_left()
 
     def _matching(self, on: Faces) -> set[int]:
-        faces = self._numbers().outcomes()
+        faces = self._numbers().outcomes(work())
         if callable(on):
             return set(compress(faces, self._each(on)))
         if isinstance(on, range):

@@ -129,17 +129,20 @@ impl Context<'_> {
         }
         let (a, b) = (a.summed(meter)?, b.summed(meter)?);
         let Some((left, right)) = term(&a)?.zip(term(&b)?) else { return Ok(self.empty.clone()) };
+        if operator == Binary::Multiply
+            && let Some(product) = left.by_constant(&right, meter)?
+        {
+            return Value::of_long_sum(product, meter);
+        }
         match operator {
             Binary::Add => Value::of_long_sum(left.plus(&right)?, meter),
             Binary::Subtract => Value::of_long_sum(left.plus(&right.negated(meter)?)?, meter),
-            Binary::Compare(relation) => {
-                let large = !left.is_small(meter) || !right.is_small(meter);
-                let signs = if large {
-                    left.compare(&right, meter)?
-                } else {
-                    a.table(meter)?.compared(&b.table(meter)?, meter)?
-                };
+            Binary::Compare(relation) if left.is_quick_to_list() && right.is_quick_to_list() => {
+                let signs = a.table(meter)?.compared(&b.table(meter)?, meter)?;
                 Value::of_table(signs.mapped(|sign| Ok(i64::from(relation.holds(sign.cmp(&0)))), meter)?)
+            }
+            Binary::Compare(relation) => {
+                Value::of_table(left.compare(&right, &|order| i64::from(relation.holds(order)), meter)?)
             }
             _ => {
                 // `&` and `|` ask only whether a side is 0, which leaves four pairs.
@@ -200,7 +203,7 @@ impl Context<'_> {
             return Ok(self.empty.clone());
         }
         let faces = |negative: bool| {
-            die.table(meter).and_then(|table| if negative { table.mapped(negate, meter) } else { Ok(table) })
+            die.table(meter).and_then(|table| if negative { table.scaled(-1, meter) } else { Ok(table) })
         };
         match count {
             Value::Number(0) => Value::of_table(Distribution::certain(0)),
@@ -259,7 +262,7 @@ impl Context<'_> {
                         (Unary::Not, ..) => {
                             Value::of_table(die.table(meter)?.mapped(|face| Ok(i64::from(face == 0)), meter)?)
                         }
-                        (_, Some((dice, one)), _) => Value::pool(*dice, one.mapped(negate, meter)?),
+                        (_, Some((dice, one)), _) => Value::pool(*dice, one.scaled(-1, meter)?),
                         (_, None, Some(sum)) => Ok(Value::of_sum(sum.negated(meter)?)),
                     }
                 })
@@ -268,10 +271,6 @@ impl Context<'_> {
             _ => self.binary(Binary::Subtract, Value::Number(0), value),
         }
     }
-}
-
-fn negate(face: i64) -> Result<i64> {
-    face.checked_neg().ok_or_else(Error::overflow)
 }
 
 fn digits(number: i64) -> i64 {

@@ -144,6 +144,10 @@ impl Die {
         Ok(self.table.get_or_init(|| table))
     }
 
+    pub fn has_table(&self) -> bool {
+        self.table.get().is_some()
+    }
+
     /// The total as a term of a larger one. Unlike dice that are added up already are not added again.
     pub fn as_term(&self) -> Result<Option<Sum>> {
         match (&self.sum, self.table.get()) {
@@ -247,8 +251,7 @@ impl Value {
             _ => return Ok("{?}".into()),
         };
         let (one, count) = (die.one(meter)?, die.pool.as_ref().map(|pool| pool.0.to_string()).unwrap_or_default());
-        let even = one.outcomes().zip(one.outcomes().skip(1)).all(|(a, b)| a + 1 == b)
-            && (1..one.len()).all(|row| one.row_ways(row) == one.row_ways(0));
+        let even = one.len() < 2 || one.fair_step() == Some(1);
         Ok(match one.lowest().zip(one.highest()) {
             None => "d{}".into(),
             Some(_) if !even => format!("{count}d{{?}}"),

@@ -1,27 +1,23 @@
-//! The table of outcomes and their chances: how it is stored, read and combined.
+//! The odds of a roll: how they are stored, read and combined.
 
-mod arithmetic;
-mod compact;
-pub(crate) mod convolve;
-mod mix;
-mod moments;
-mod query;
-mod table;
-mod tally;
+mod combine;
+mod equality;
+mod read;
+mod store;
 
-use std::fmt;
 use std::sync::{Arc, OnceLock};
 
-pub(crate) use compact::{Compact, Counts};
-pub(crate) use mix::{Mixer, check_condition};
-pub(crate) use moments::Moments;
-pub(crate) use query::{Event, FarTails, Share};
-pub(crate) use table::{Table, outcome_at, stride};
-pub(crate) use tally::Tally;
+pub(crate) use combine::{Mixer, check_condition, convolve};
+pub use read::View;
+pub(crate) use read::{EachRow, Event, Moments, Portable, Quotient, Rise, Share, Stream};
+use store::Unlisted;
+pub(crate) use store::{
+    Compact, Counts, FarTails, Formula, Listed, QUICK_LISTING, Spacing, Table, Tally, outcome_at, stride,
+};
 
 use crate::error::{Error, Result};
-use crate::meter::{Held, Meter};
-use crate::number::{Chance, Count, Ratio, Ways, Weight, Wide, Word};
+use crate::meter::{Held, Meter, cached};
+use crate::number::{Count, Ratio, Ways, Weight, Wide, Word, gcd};
 use crate::options::Precision;
 use crate::paced;
 
@@ -37,23 +33,43 @@ use crate::paced;
 /// assert_eq!(roll.mean(), Some(7.0));
 /// # Ok::<(), oddly::Error>(())
 /// ```
+///
+/// A large sum of dice has no table until something needs one, so its size costs nothing:
+///
+/// ```
+/// let roll = oddly::odds("3d1000000000")?;
+/// assert_eq!(roll.percentile(50.0), Some(1_500_000_001));
+/// assert_eq!(roll.at_most(1_000_000_000).percent(2), "16.67%");
+/// # Ok::<(), oddly::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Distribution(Arc<Inner>);
 
+/// Some rolls of one die: the `3d6` of `3d6 + d8`.
+#[derive(Clone, Debug)]
+pub(crate) struct Alike {
+    pub die: Distribution,
+    pub dice: u64,
+}
+
 struct Inner {
     body: Body,
-    /// The same rows in the other forms, made when an algorithm first asks for them.
-    counts: OnceLock<Box<(Table<Count>, Held)>>,
-    floats: OnceLock<Box<(Table<Wide>, Held)>>,
+    /// The same rows in the working forms, made when an algorithm first asks for them.
+    counts: OnceLock<Box<Converted<Count>>>,
+    floats: OnceLock<Box<Converted<Wide>>>,
     moments: OnceLock<Moments>,
     _held: Held,
 }
 
 enum Body {
-    Compact(Compact),
-    Counts(Table<Count>),
-    /// The weights total 1.
-    Floats(Table<Wide>, Option<Arc<dyn FarTails>>),
+    Listed(Listed),
+    Unlisted(Arc<Unlisted>),
+}
+
+/// The rows of a distribution in another form, and the memory that they take.
+struct Converted<W> {
+    table: Table<W>,
+    _held: Held,
 }
 
 /// A weight that distributions are stored in.
@@ -63,52 +79,63 @@ pub(crate) trait Stored: Weight {
     fn store(table: Table<Self>, meter: &Meter) -> Result<Distribution>;
 }
 
-fn cached<'a, W: Weight>(
-    cache: &'a OnceLock<Box<(Table<W>, Held)>>,
-    source: &Distribution,
-    total: W,
-    weight: impl Fn(&[Word]) -> W,
-    meter: &Meter,
-) -> Result<&'a Table<W>> {
-    if let Some(done) = cache.get() {
-        return Ok(&done.0);
+impl<W: Weight> Converted<W> {
+    /// A copy of exact rows, with `weight` applied to each count.
+    fn of(source: &Listed, total: W, weight: impl Fn(&[Word]) -> W, meter: &Meter) -> Result<Box<Converted<W>>> {
+        let _held = meter.reserve(source.len() as f64 * total.row_bytes())?;
+        let rows = || 0..source.len();
+        let weights = paced::collect(rows().map(|row| weight(source.ways(row))), 30 + 4 * total.size(), meter)?;
+        let outcomes = paced::collect(rows().map(|row| source.outcome(row)), 4, meter)?;
+        Ok(Box::new(Converted { table: Table { outcomes, weights, total, trimmed: false }, _held }))
     }
-    let held = meter.reserve(source.len() as f64 * total.row_bytes())?;
-    let mut weights = Vec::with_capacity(source.len());
-    for row in 0..source.len() {
-        meter.charge(30 + 4 * total.size())?;
-        weights.push(weight(source.ways(row)));
-    }
-    let table = Table { outcomes: paced::collect(source.outcomes(), 4, meter)?, weights, total, trimmed: false };
-    Ok(&cache.get_or_init(|| Box::new((table, held))).0)
+}
+
+fn not_exact() -> Error {
+    Error::call("not-exact", "this needs an exact distribution")
+}
+
+pub(crate) fn no_sides() -> Error {
+    Error::input("no-sides", "a die needs at least one side").with_hint("write d6 for six sides")
 }
 
 impl Stored for Count {
     fn table<'a>(distribution: &'a Distribution, meter: &Meter) -> Result<&'a Table<Count>> {
-        match &distribution.0.body {
-            Body::Counts(table) => Ok(table),
-            Body::Compact(compact) => {
-                cached(&distribution.0.counts, distribution, compact.total.clone(), Count::from_words, meter)
+        match distribution.listed(meter)? {
+            Listed::Counts(table) => Ok(table),
+            listed @ Listed::Compact(compact) => {
+                let copy = || Converted::of(listed, compact.total.clone(), Count::from_words, meter);
+                Ok(&cached(&distribution.0.counts, copy)?.table)
             }
-            Body::Floats(..) => Err(Error::call("not-exact", "this needs an exact distribution")),
+            Listed::Floats(..) => Err(not_exact()),
         }
     }
 
     fn store(table: Table<Count>, meter: &Meter) -> Result<Distribution> {
-        let bytes = table.bytes();
-        Distribution::new(Body::Counts(table), bytes, meter)
+        Distribution::of_listed(Listed::Counts(table), meter)
     }
 }
 
 impl Stored for Wide {
     fn table<'a>(distribution: &'a Distribution, meter: &Meter) -> Result<&'a Table<Wide>> {
-        let total = match &distribution.0.body {
-            Body::Floats(table, _) => return Ok(table),
-            Body::Compact(compact) => &compact.total,
-            Body::Counts(table) => &table.total,
+        let cache = &distribution.0.floats;
+        if let Some(unlisted) = distribution.unlisted().filter(|unlisted| unlisted.is_exact()) {
+            let copy = || {
+                let table = unlisted.float_table(meter)?;
+                Ok(Box::new(Converted { _held: meter.reserve(table.bytes())?, table }))
+            };
+            return Ok(&cached(cache, copy)?.table);
+        }
+        let listed = distribution.listed(meter)?;
+        let total = match listed {
+            Listed::Floats(table, _) => return Ok(table),
+            Listed::Compact(compact) => &compact.total,
+            Listed::Counts(table) => &table.total,
         };
-        let ratio = Ratio::new(total);
-        cached(&distribution.0.floats, distribution, Wide::ONE, |ways| ratio.wide(ways), meter)
+        let copy = || {
+            let ratio = Ratio::new(total);
+            Converted::of(listed, Wide::ONE, |ways| ratio.wide(ways), meter)
+        };
+        Ok(&cached(cache, copy)?.table)
     }
 
     fn store(table: Table<Wide>, meter: &Meter) -> Result<Distribution> {
@@ -117,15 +144,23 @@ impl Stored for Wide {
 }
 
 impl Distribution {
-    fn new(body: Body, bytes: f64, meter: &Meter) -> Result<Distribution> {
-        let _held = meter.reserve(bytes + size_of::<Inner>() as f64)?;
-        let (counts, floats, moments) = Default::default();
-        Ok(Distribution(Arc::new(Inner { body, counts, floats, moments, _held })))
+    fn new(body: Body, _held: Held) -> Distribution {
+        let inner = Inner { body, counts: OnceLock::new(), floats: OnceLock::new(), moments: OnceLock::new(), _held };
+        Distribution(Arc::new(inner))
     }
 
-    pub(crate) fn from_compact(compact: Compact, meter: &Meter) -> Result<Distribution> {
-        let bytes = compact.bytes() as f64;
-        Distribution::new(Body::Compact(compact), bytes, meter)
+    pub(crate) fn of_listed(listed: Listed, meter: &Meter) -> Result<Distribution> {
+        let held = meter.reserve(listed.bytes() + size_of::<Inner>() as f64)?;
+        Ok(Distribution::new(Body::Listed(listed), held))
+    }
+
+    pub(crate) fn of_formula(formula: Arc<dyn Formula>) -> Distribution {
+        Distribution::new(Body::Unlisted(Arc::new(Unlisted::exact(formula))), Held::default())
+    }
+
+    /// The same in floating point, for a formula that is symmetric and has one peak.
+    pub(crate) fn of_floating_formula(formula: Arc<dyn Formula>, meter: &Meter) -> Result<Distribution> {
+        Ok(Distribution::new(Body::Unlisted(Arc::new(Unlisted::floating(formula, meter)?)), Held::default()))
     }
 
     pub(crate) fn from_floats(
@@ -135,28 +170,7 @@ impl Distribution {
     ) -> Result<Distribution> {
         let total = std::mem::replace(&mut table.total, Wide::ONE);
         table.weights.iter_mut().for_each(|weight| *weight = *weight / total);
-        let bytes = table.bytes();
-        Distribution::new(Body::Floats(table, far_tails), bytes, meter)
-    }
-
-    /// A fair die with faces from 1 to `sides`.
-    pub fn die(sides: u64) -> Result<Distribution> {
-        Distribution::fair(1, sides, &Meter::default())
-    }
-
-    pub(crate) fn fair(lowest: i64, sides: u64, meter: &Meter) -> Result<Distribution> {
-        if sides == 0 {
-            return Err(Error::input("no-sides", "a die needs at least one side").with_hint("write d6 for six sides"));
-        }
-        lowest.checked_add_unsigned(sides - 1).ok_or_else(Error::overflow)?;
-        drop(meter.reserve(sides as f64 * size_of::<Word>() as f64)?);
-        let mut counts = Vec::with_capacity(sides as usize);
-        while counts.len() < sides as usize {
-            let more = (sides as usize - counts.len()).min(1 << 18);
-            meter.charge(4 * more)?;
-            counts.resize(counts.len() + more, 1);
-        }
-        Distribution::from_compact(Compact::new(lowest, 1, Counts::Words(counts), Count::from(sides)), meter)
+        Distribution::of_listed(Listed::Floats(table, far_tails), meter)
     }
 
     /// A die with these faces, each entry equally likely. Faces may repeat, skip or be negative.
@@ -167,7 +181,7 @@ impl Distribution {
     /// A die with these faces and their numbers of ways, in any order.
     pub fn from_counts(faces: impl IntoIterator<Item = (i64, Count)>) -> Result<Distribution> {
         let die = Distribution::tallied(faces, &Meter::default())?;
-        if die.is_empty() { Distribution::die(0) } else { Ok(die) }
+        if die.is_empty() { Err(no_sides()) } else { Ok(die) }
     }
 
     pub(crate) fn tallied<W: Stored>(rows: impl IntoIterator<Item = (i64, W)>, meter: &Meter) -> Result<Distribution> {
@@ -181,17 +195,29 @@ impl Distribution {
 
     /// The roll that always gives this outcome.
     pub fn certain(outcome: i64) -> Distribution {
-        Distribution::unmetered(Table::certain(outcome))
+        Distribution::new(Body::Listed(Listed::Counts(Table::certain(outcome))), Held::default())
     }
 
     pub(crate) fn empty() -> Distribution {
-        Distribution::unmetered(Table::from_rows(std::iter::empty()))
+        Distribution::new(Body::Listed(Listed::Counts(Table::from_rows(std::iter::empty()))), Held::default())
     }
 
-    fn unmetered(table: Table<Count>) -> Distribution {
-        let body = Body::Counts(table);
-        let (counts, floats, moments, _held) = Default::default();
-        Distribution(Arc::new(Inner { body, counts, floats, moments, _held }))
+    /// The rows, which are listed now if they have not been. This is refused if there is no room for them.
+    #[inline]
+    pub(crate) fn listed(&self, meter: &Meter) -> Result<&Listed> {
+        match &self.0.body {
+            Body::Listed(listed) => Ok(listed),
+            Body::Unlisted(unlisted) => unlisted.listed(meter)?.listed(meter),
+        }
+    }
+
+    fn unlisted(&self) -> Option<&Arc<Unlisted>> {
+        if let Body::Unlisted(unlisted) = &self.0.body { Some(unlisted) } else { None }
+    }
+
+    /// What stands in for the rows, unless they are all there is.
+    pub(crate) fn formula(&self) -> Option<&dyn Formula> {
+        self.unlisted().map(|unlisted| &*unlisted.formula)
     }
 
     /// The form in which a result leaves the engine: floating point if that was asked for.
@@ -199,9 +225,8 @@ impl Distribution {
         match meter.precision {
             Precision::Float => self.floating(meter),
             Precision::Exact if !self.is_exact() => {
-                let error =
-                    Error::call("not-exact", "part of this is in floating point already, so it cannot be exact");
-                Err(error.with_hint("compute that part exactly too"))
+                let message = "part of this is in floating point already, so it cannot be exact";
+                Err(Error::call("not-exact", message).with_hint("compute that part exactly too"))
             }
             _ => Ok(self),
         }
@@ -210,6 +235,8 @@ impl Distribution {
     pub(crate) fn floating(&self, meter: &Meter) -> Result<Distribution> {
         if !self.is_exact() {
             return Ok(self.clone());
+        } else if let Some(unlisted) = self.unlisted().filter(|unlisted| unlisted.formula.is_symmetric()) {
+            return Distribution::of_floating_formula(unlisted.formula.clone(), meter);
         }
         let table = Wide::table(self, meter)?;
         drop(meter.reserve(table.bytes())?);
@@ -218,22 +245,30 @@ impl Distribution {
 
     /// Whether the chances are whole counts over a whole total, and not floating point.
     pub fn is_exact(&self) -> bool {
-        self.total().is_some()
+        match &self.0.body {
+            Body::Listed(listed) => listed.total().is_some(),
+            Body::Unlisted(unlisted) => unlisted.is_exact(),
+        }
     }
 
     /// The number of rows: every possible outcome, except that a floating table may leave out those
     /// below 1e-300 other than the lowest and highest.
     pub fn len(&self) -> usize {
+        usize::try_from(self.rows()).unwrap_or(usize::MAX)
+    }
+
+    /// The same, which can pass `usize` in a browser.
+    #[inline]
+    pub(crate) fn rows(&self) -> u64 {
         match &self.0.body {
-            Body::Compact(compact) => compact.len(),
-            Body::Counts(table) => table.len(),
-            Body::Floats(table, _) => table.len(),
+            Body::Listed(listed) => listed.len() as u64,
+            Body::Unlisted(unlisted) => unlisted.rows(),
         }
     }
 
     /// Whether there is no outcome at all, as with AnyDice's `d{}`.
     pub fn is_empty(&self) -> bool {
-        self.len() == 0
+        self.rows() == 0
     }
 
     /// The outcomes, in ascending order.
@@ -241,141 +276,80 @@ impl Distribution {
         (0..self.len()).map(|row| self.outcome(row))
     }
 
-    /// The probability of each of the [`outcomes`](Self::outcomes), as the nearest `f64`.
-    pub fn probabilities(&self) -> impl DoubleEndedIterator<Item = f64> + ExactSizeIterator {
-        let ratio = self.total().map(Ratio::new);
-        (0..self.len()).map(move |row| match &ratio {
-            Some(ratio) => ratio.nearest(self.ways(row)),
-            None => self.weight(row).to_f64(),
-        })
-    }
-
-    /// The number of ways to get each of the [`outcomes`](Self::outcomes), if exact.
-    pub fn counts(&self) -> Option<impl DoubleEndedIterator<Item = Count> + ExactSizeIterator> {
-        self.is_exact().then(|| (0..self.len()).map(|row| Count::from_words(self.ways(row))))
-    }
-
     /// The sum of the [`counts`](Self::counts), if exact.
     pub fn total(&self) -> Option<&Count> {
         match &self.0.body {
-            Body::Compact(compact) => Some(&compact.total),
-            Body::Counts(table) => Some(&table.total),
-            Body::Floats(..) => None,
+            Body::Listed(listed) => listed.total(),
+            Body::Unlisted(unlisted) => unlisted.is_exact().then(|| unlisted.formula.total()),
         }
     }
 
     /// The lowest possible outcome.
     pub fn lowest(&self) -> Option<i64> {
-        self.outcomes().next()
+        (!self.is_empty()).then(|| self.outcome_of(0))
     }
 
     /// The highest possible outcome.
     pub fn highest(&self) -> Option<i64> {
-        self.outcomes().next_back()
+        self.rows().checked_sub(1).map(|last| self.outcome_of(last))
+    }
+
+    /// From the lowest outcome to the highest.
+    pub(crate) fn span(&self) -> u64 {
+        self.highest().zip(self.lowest()).map_or(0, |(highest, lowest)| highest.abs_diff(lowest))
+    }
+
+    /// The largest step that reaches every outcome from the lowest; 0 if there is just one.
+    pub(crate) fn step(&self) -> u64 {
+        if let Some(formula) = self.formula() {
+            return formula.spacing().step;
+        }
+        let mut step = 0;
+        for row in 1..self.len() {
+            step = gcd(self.outcome(row).abs_diff(self.outcome(row - 1)), step);
+            if step == 1 {
+                break;
+            }
+        }
+        step
     }
 
     #[inline]
     pub(crate) fn outcome(&self, row: usize) -> i64 {
-        match &self.0.body {
-            Body::Compact(compact) => compact.outcome(row),
-            Body::Counts(table) => table.outcomes[row],
-            Body::Floats(table, _) => table.outcomes[row],
-        }
+        self.outcome_of(row as u64)
     }
 
-    /// A row's count. A floating table has none.
     #[inline]
-    pub(crate) fn ways(&self, row: usize) -> &[Word] {
+    fn outcome_of(&self, row: u64) -> i64 {
         match &self.0.body {
-            Body::Compact(compact) => compact.ways(row),
-            Body::Counts(table) => table.weights[row].words(),
-            Body::Floats(..) => &[],
+            Body::Listed(listed) => listed.outcome(row as usize),
+            Body::Unlisted(unlisted) => unlisted.spacing.outcome(unlisted.place(row)),
         }
     }
 
-    /// A number in proportion to a row's chance, with no rounding if the count is below 2^53.
-    #[inline]
-    pub(crate) fn weight(&self, row: usize) -> Wide {
-        match &self.0.body {
-            Body::Floats(table, _) => table.weights[row],
-            _ => Wide::from_words(self.ways(row)),
-        }
-    }
-
-    pub(crate) fn row_ways(&self, row: usize) -> Ways {
-        if self.is_exact() { Ways::exact(Count::from_words(self.ways(row))) } else { Ways::Float(self.weight(row)) }
-    }
-
-    /// What the [`row_ways`](Self::row_ways) add up to.
+    /// What the [`Listed::row_ways`] add up to.
     pub(crate) fn all_ways(&self) -> Ways {
         self.total().map_or(Ways::Float(Wide::ONE), |total| Ways::exact(total.clone()))
     }
 
     /// The outcome, if there is just one.
     pub(crate) fn only_outcome(&self) -> Option<i64> {
-        (self.len() == 1 && !self.is_trimmed()).then(|| self.outcome(0))
+        (self.rows() == 1 && !self.is_trimmed()).then(|| self.outcome(0))
     }
 
+    /// Whether this is a floating table that has left out some rare outcomes.
     pub(crate) fn is_trimmed(&self) -> bool {
-        matches!(&self.0.body, Body::Floats(table, _) if table.trimmed)
+        match &self.0.body {
+            Body::Listed(listed) => listed.is_trimmed(),
+            Body::Unlisted(unlisted) => unlisted.is_trimmed(),
+        }
     }
 
     /// The size of the total, which no count exceeds; 0 in floating point.
     pub(crate) fn bits(&self) -> f64 {
-        self.total().filter(|total| !total.is_zero()).map_or(0.0, Count::log2)
-    }
-
-    /// The step between the faces, if they are evenly spaced and equally likely.
-    pub(crate) fn fair_step(&self) -> Option<u64> {
-        if !self.is_exact() || self.len() < 2 {
-            return None;
+        match &self.0.body {
+            Body::Unlisted(unlisted) if unlisted.is_exact() => unlisted.formula.bits(),
+            _ => self.total().filter(|total| !total.is_zero()).map_or(0.0, Count::log2),
         }
-        let step = self.outcome(1).abs_diff(self.outcome(0));
-        let fits = |row| self.ways(row) == self.ways(0) && self.outcome(row).abs_diff(self.outcome(row - 1)) == step;
-        (1..self.len()).all(fits).then_some(step)
-    }
-
-    /// A quick test for two dice being the same; it may miss some that are.
-    pub(crate) fn is_same(&self, other: &Distribution) -> bool {
-        let same_row = |row| self.outcome(row) == other.outcome(row) && self.ways(row) == other.ways(row);
-        Arc::ptr_eq(&self.0, &other.0)
-            || (self.is_exact()
-                && self.total() == other.total()
-                && self.len() == other.len()
-                && (0..self.len()).all(same_row))
-    }
-
-    fn chance_of_row(&self, row: usize) -> Chance {
-        match self.total() {
-            Some(total) => Chance::exact(Count::from_words(self.ways(row)), total.clone()),
-            None => Chance::float(self.weight(row), self.len() == 1 && !self.is_trimmed()),
-        }
-    }
-}
-
-/// Two distributions are equal when they give the same outcomes with the same chances, and both or neither are exact.
-impl PartialEq for Distribution {
-    fn eq(&self, other: &Distribution) -> bool {
-        let same_chance = |row| match (self.chance_of_row(row).fraction(), other.chance_of_row(row).fraction()) {
-            (Some((a, b)), Some((c, d))) => {
-                if b == d {
-                    a == c
-                } else {
-                    a.times(d) == c.times(b)
-                }
-            }
-            (None, None) => self.weight(row) == other.weight(row),
-            _ => false,
-        };
-        self.outcomes().eq(other.outcomes()) && (0..self.len()).all(same_chance)
-    }
-}
-
-impl fmt::Debug for Distribution {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let rows = (0..self.len().min(50)).map(|row| (self.outcome(row), self.chance_of_row(row).to_string()));
-        let mut map = f.debug_map();
-        map.entries(rows);
-        if self.len() > 50 { map.finish_non_exhaustive() } else { map.finish() }
     }
 }

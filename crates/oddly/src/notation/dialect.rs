@@ -64,8 +64,10 @@ impl Parser<'_> {
         match self.dialect {
             Dialect::Foundry => {}
             // Avrae has no counts, so they keep their usual place.
-            Dialect::Avrae => term.modifiers.sort_by_key(|modifier| modifier.action.stage().max(4)),
-            _ => term.modifiers.sort_by_key(|modifier| modifier.action.stage()),
+            Dialect::Avrae => {
+                crate::paced::sort_short(&mut term.modifiers, |modifier| modifier.action.stage().max(4).into())
+            }
+            _ => crate::paced::sort_short(&mut term.modifiers, |modifier| modifier.action.stage().into()),
         }
         let avrae = self.dialect == Dialect::Avrae;
         if self.dialect != Dialect::Foundry {
@@ -120,7 +122,7 @@ impl Parser<'_> {
         };
         let mut sorted: Vec<_> = term.modifiers.iter().filter(|modifier| modifier.span.end <= term.span.end).collect();
         let dice = self.lexer.typed(crate::error::Span::new(term.span.start, sorted[0].span.start));
-        sorted.sort_by_key(|modifier| modifier.action.stage());
+        crate::paced::sort_short(&mut sorted, |modifier| modifier.action.stage().into());
         let reordered = sorted.iter().fold(dice.to_owned(), |text, modifier| text + self.lexer.typed(modifier.span));
         let message = format!(
             "Roll20 runs `{}` after the new rolls, and Foundry and Avrae before them",

@@ -101,12 +101,12 @@ impl Evaluator<'_> {
             Node::Any(parts) => self.logic(parts, 1)?,
             Node::Compare(both) => {
                 self.check_doubt(both)?;
-                let signs = maths.compare(&self.odds(&both.left)?, &self.odds(&both.right)?)?;
-                Odds::Whole(signs.mapped(|sign| Ok(i64::from(both.relation.holds(sign))), meter)?)
+                let holds = |order| i64::from(both.relation.holds(order as i64));
+                Odds::Whole(maths.compare(&self.odds(&both.left)?, &self.odds(&both.right)?, holds)?)
             }
-            Node::Versus(sides) => Odds::Whole(
-                maths.compare(&self.odds(&sides[0])?, &self.odds(&sides[1])?)?.mapped(|sign| Ok(1 - sign), meter)?,
-            ),
+            Node::Versus(sides) => {
+                Odds::Whole(maths.compare(&self.odds(&sides[0])?, &self.odds(&sides[1])?, |order| 1 - order as i64)?)
+            }
             Node::Call(Function::Repeat, arguments) => self.repeat(&arguments[0], &arguments[1])?,
             Node::Call(Function::Rounds, arguments) => self.rounds(&arguments[0], &arguments[1], expr.span)?,
             Node::Call(function, arguments) => self.call(*function, arguments)?,

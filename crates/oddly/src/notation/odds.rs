@@ -139,6 +139,11 @@ impl<'a> Arithmetic<'a> {
                 self.apply(operator, Odds::Whole(self.scaled(&a, scale)?), &Odds::Whole(self.scaled(b, scale)?))?;
             return self.unscaled(&sum, scale);
         }
+        if let (Operator::Multiply, Some((a, b))) = (operator, a.sum()?.zip(b.sum()?))
+            && let Some(product) = a.by_constant(&b, self.meter)?
+        {
+            return Ok(Odds::Sum(product));
+        }
         if a.is_whole() && b.is_whole() && !matches!(operator, Operator::Divide | Operator::Power) {
             let slowly = |x, y| apply(operator, whole(x), whole(y)).map(|value| value.to_integer() as i64);
             let join = |x, y| apply_whole(operator, x, y).map_or_else(|| slowly(x, y), Ok);
@@ -151,7 +156,9 @@ impl<'a> Arithmetic<'a> {
     pub fn common_denominator(&self, all: &[&Odds]) -> Result<Option<i64>> {
         let (mut scale, mut largest) = (1i128, 1i128);
         for odds in all {
-            for value in self.table(odds)?.outcomes().map(|outcome| self.value(odds, outcome)) {
+            let table = self.table(odds)?;
+            table.listed(self.meter)?;
+            for value in table.outcomes().map(|outcome| self.value(odds, outcome)) {
                 scale *= (value * scale).denom();
                 largest = largest.max(value.numer().abs() / value.denom() + 1);
                 if scale.saturating_mul(largest) > 1 << 50 {
@@ -170,11 +177,11 @@ impl<'a> Arithmetic<'a> {
         self.map(odds, |value| Ok(value / i128::from(scale)))
     }
 
-    /// -1, 0 and 1 for `a` below, at and above `b`.
-    pub fn compare(&self, a: &Odds, b: &Odds) -> Result<Distribution> {
+    /// The odds of `result`, given how `a` stands to `b`.
+    pub fn compare(&self, a: &Odds, b: &Odds, result: impl Fn(std::cmp::Ordering) -> i64) -> Result<Distribution> {
         match a.sum()?.zip(b.sum()?) {
-            Some((a, b)) => a.compare(&b, self.meter),
-            None => self.table(&self.pairs(a, b, |x, y| Ok(whole(x.cmp(&y) as i64)))?),
+            Some((a, b)) => a.compare(&b, &result, self.meter),
+            None => self.table(&self.pairs(a, b, |x, y| Ok(whole(result(x.cmp(&y)))))?),
         }
     }
 

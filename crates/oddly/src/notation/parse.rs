@@ -77,7 +77,7 @@ pub(super) fn parse(text: &str, options: &Options) -> Result<Parsed> {
         return Err(error.at(span).with_hint("write the advantage out, as in 2d20kh1 or 2d20kl1"));
     }
     let mut texts: Vec<_> = parser.texts.into_iter().collect();
-    texts.sort_by_key(|text| text.1);
+    crate::paced::sort_short(&mut texts, |text| text.1 as i64);
     Ok(Parsed { root, names: parser.names, texts: texts.into_iter().map(|text| text.0).collect(), notes: parser.notes })
 }
 

@@ -7,7 +7,7 @@ use super::odds::Odds;
 use super::steps::{self, Faces, Setting};
 use super::syntax::{Comparison, Expr, Sides, Source, Term};
 use crate::distribution::{Distribution, Mixer};
-
+use crate::error::Error;
 use crate::number::{Ways, Weight};
 use crate::pool::Pool;
 use crate::sum::{Sum, compound};
@@ -108,11 +108,11 @@ impl Evaluator<'_> {
         let meter = self.maths.meter;
         let alike = |dice: u64, die: &Distribution, chance| Unmodified {
             pool: Pool::new(dice, die),
-            ends: (die.outcome(0), die.outcome(die.len() - 1)),
+            ends: die.lowest().zip(die.highest()).unwrap_or_default(),
             dice,
             chance,
         };
-        let chance = |table: &Distribution, row| (table.row_ways(row), table.all_ways());
+        let chance = |table: &Distribution, row| Ok::<_, Error>((table.listed(meter)?.row_ways(row), table.all_ways()));
         let parts: Vec<Vec<Unmodified>> = match &term.source {
             Source::Dice(count, sides) => {
                 let (counts, mut all) = (self.counts(count, "the number of dice")?, Vec::new());
@@ -124,9 +124,9 @@ impl Evaluator<'_> {
                         Sides::Faces(faces) => Distribution::from_faces(faces.iter().copied())?,
                         Sides::Numbered(_) => Distribution::fair(1, number as u64, meter)?,
                     };
-                    all.extend(counts.outcomes().enumerate().map(|(row, dice)| {
-                        alike(dice as u64, &die, times(&chance(&counts, row), &chance(&sizes, size)))
-                    }));
+                    for (row, dice) in counts.outcomes().enumerate() {
+                        all.push(alike(dice as u64, &die, times(&chance(&counts, row)?, &chance(&sizes, size)?)));
+                    }
                 }
                 return Ok(all);
             }

@@ -15,7 +15,7 @@ use crate::error::{Error, Note, Result};
 use crate::limits::{self, MAX_OUTPUTS};
 use crate::meter::Meter;
 use crate::options::Options;
-use crate::report::{Explosion, Meaning, Output, Report};
+use crate::report::{Explosion, Meaning, Output, Report, Sweep};
 
 /// A roll that has been read.
 pub(super) struct Prepared {
@@ -118,7 +118,7 @@ impl Prepared {
                 )?,
             };
             (output.spelled, output.explosion) = (Some(spelled.clone()), explosion);
-            output.sweep = (!set.is_empty()).then(|| (self.text.trim().into(), set));
+            output.sweep = (!set.is_empty()).then(|| Sweep { roll: self.text.trim().into(), values: set });
             report.outputs.push(output);
         }
         Ok(())

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
+use chacha20::ChaCha8Rng;
 use rand::SeedableRng;
-use rand_chacha::ChaCha8Rng;
 
 use super::fraction::whole;
 use super::odds::Odds;
@@ -57,7 +57,7 @@ impl Roller {
         meter.max_work = LUCK_WORK;
         let mut notes = prepared.parsed.notes.clone();
         let odds = prepared.odds(&values, options, &mut notes, &meter).and_then(|(odds, explosion)| match odds {
-            Odds::Sum(sum) if sum.would_be_exact(&meter) => Ok((Odds::Whole(sum.table(&meter)?), explosion)),
+            Odds::Sum(sum) => Ok((sum.for_questions(&meter)?.map_or(Odds::Sum(sum), Odds::Whole), explosion)),
             odds => Ok((odds, explosion)),
         });
         let (odds, explosion) = match odds {

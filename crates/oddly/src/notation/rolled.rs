@@ -4,8 +4,8 @@ use std::fmt::{self, Write};
 
 use super::throw::Die;
 use crate::error::printable;
-use crate::number::{Chance, push_wide};
-use crate::report::json::string;
+use crate::number::{Chance, decimal};
+use crate::report::json::text_of as string;
 
 /// A line for people shows this many dice of a term, and this many terms.
 const SHOWN: usize = 60;
@@ -86,15 +86,11 @@ impl Roll {
     /// One JSON object: `total`, `result`, `percentile`, `chance`, and `terms` with their `dice`.
     pub fn to_json(&self) -> String {
         let null = |text: Option<String>| text.unwrap_or("null".into());
-        let chance = self.luck.as_ref().filter(|_| self.name.is_some()).map(|luck| {
-            let mut text = String::new();
-            push_wide(&mut text, luck.wide());
-            text
-        });
+        let chance = self.luck.as_ref().filter(|_| self.name.is_some()).map(|luck| decimal(luck.wide()).to_string());
         let mut json = format!(
             r#"{{"total":{},"result":{},"percentile":{},"chance":{},"terms":["#,
             null(self.total().map(|total| total.to_string())),
-            null(self.name().map(string)),
+            null(self.name.as_ref().map(string)),
             null(self.percentile().map(|percent| format!("{percent:?}"))),
             null(chance),
         );

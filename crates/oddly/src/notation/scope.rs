@@ -153,15 +153,15 @@ impl Evaluator<'_> {
             (None, _) => {
                 let odds = self.odds(value)?;
                 let table = self.maths.table(&odds)?;
-                drop(meter.reserve((table.len() * size_of::<Known>()) as f64)?);
+                drop(meter.reserve(table.len() as f64 * size_of::<Known>() as f64)?);
                 mixer.trimmed |= table.is_trimmed();
                 meter.miss_rows_if(table.is_trimmed());
-                let branch = |row| Known {
-                    value: Some(self.maths.value(&odds, table.outcome(row))),
-                    chances: [None, Some((table.row_ways(row), table.all_ways()))],
+                let branch = |(outcome, ways)| Known {
+                    value: Some(self.maths.value(&odds, outcome)),
+                    chances: [None, Some((ways, table.all_ways()))],
                     ..Known::default()
                 };
-                (0..table.len()).map(branch).collect()
+                table.listed(meter)?.rows().map(branch).collect()
             }
             (Some(term), None) => {
                 if !pools.contains_key(&name) || !term.is_fixed() {

@@ -1,7 +1,7 @@
 //! Throws the dice of one term, and applies its steps to them one die at a time.
 
+use chacha20::ChaCha8Rng;
 use rand::RngExt;
-use rand_chacha::ChaCha8Rng;
 
 use super::steps::Faces;
 use crate::error::{Error, Result};
@@ -81,7 +81,7 @@ impl Thrower {
                 Step::Worth(worth) => kept.into_iter().for_each(|die| die.worth = worth(die.face).or(die.worth)),
                 Step::Filter(test) => kept.into_iter().for_each(|die| die.dropped = !test(die.face)),
                 Step::Keep(keep) => {
-                    kept.sort_by_key(|die| std::cmp::Reverse(die.face));
+                    crate::paced::sort_short(&mut kept, |die| !die.face);
                     let ranks = Ranks::all(kept.len() as u64).then(keep);
                     (0..)
                         .zip(kept)

@@ -1,30 +1,22 @@
 //! Numbers: whole counts, floating point without underflow, and chances.
-//! This is the only module that names the big-integer crate.
 
 mod chance;
-mod count;
-mod decimal;
-mod grid;
-pub(crate) mod limbs;
-mod packed;
-mod precise;
-pub(crate) mod product;
+mod deferred;
+mod float;
 mod ratio;
 mod ways;
 mod weight;
-mod wide;
+mod whole;
 
 pub use chance::Chance;
-pub use count::Count;
-pub(crate) use dashu_int::{DoubleWord, Word};
-pub(crate) use decimal::{push_float, push_wide, scientific};
-pub(crate) use grid::Grid;
-pub(crate) use packed::Packed;
-pub(crate) use precise::{Double, Precise};
+pub(crate) use chance::Need;
+pub(crate) use deferred::{Places, Source};
+pub(crate) use float::{Approximation, Double, Precise, Rounding, Wide, decimal, scientific};
 pub(crate) use ratio::Ratio;
 pub(crate) use ways::Ways;
 pub(crate) use weight::Weight;
-pub(crate) use wide::Wide;
+pub use whole::Count;
+pub(crate) use whole::{DIVISION_LOSS, Divisor, GROUP, Grid, Leading, Packed, WeightedSum, Word, limbs, product};
 
 pub(crate) fn gcd(mut a: u64, mut b: u64) -> u64 {
     while b != 0 {
@@ -38,9 +30,10 @@ pub(crate) fn words_for(bits: f64) -> f64 {
     (bits / 64.0).floor() + 1.0
 }
 
-/// The number of sorted rolls of `dice` dice with `faces` faces, roughly; infinity beyond 1e30.
+/// The number of sorted rolls of `dice` dice with `faces` faces, roughly; infinity beyond 1e30. 2d6 has 21.
 pub(crate) fn sorted_rolls(dice: f64, faces: f64) -> f64 {
-    let (few, many) = (dice.min(faces - 1.0), dice.max(faces - 1.0));
+    let few = dice.min(faces - 1.0);
+    let many = dice.max(faces - 1.0);
     let mut rolls = 1.0;
     for i in 1..=few as u64 {
         rolls = rolls * (many + i as f64) / i as f64;

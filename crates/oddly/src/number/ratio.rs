@@ -1,7 +1,10 @@
 //! Ways over a total, rounded to the nearest floating-point number.
 
-use super::limbs::top_bits;
-use super::{Count, Wide, Word};
+use super::limbs::{high_product, top_bits};
+use super::{Approximation, Count, Rounding, Wide, Word};
+
+/// Cutting both numbers to 128 bits, and their product to its high half, leaves this many bits right.
+const PRODUCT_BITS: u32 = 120;
 
 /// Divides many counts by one total. The leading bits nearly always settle the rounding,
 /// so the cost does not grow with the size of the counts.
@@ -15,12 +18,6 @@ enum Method {
     Small(f64),
     /// `1 / total` is about `bits * 2^power`.
     Reciprocal { bits: u128, power: i64 },
-}
-
-/// The high half of a product, at most 2 too low.
-fn high_product(a: u128, b: u128) -> u128 {
-    let (a1, a0, b1, b0) = (a >> 64, a as u64 as u128, b >> 64, b as u64 as u128);
-    a1 * b1 + ((a1 * b0) >> 64) + ((a0 * b1) >> 64)
 }
 
 impl<'a> Ratio<'a> {
@@ -39,39 +36,32 @@ impl<'a> Ratio<'a> {
     /// The quotient to 53 bits, however small.
     #[inline]
     pub fn wide(&self, ways: &[Word]) -> Wide {
-        self.rounded(ways, i64::MIN)
+        self.rounded(ways, Rounding::Wide)
     }
 
-    /// The nearest `f64`, which has fewer bits below 2^-1022.
+    /// The nearest `f64`.
     pub fn nearest(&self, ways: &[Word]) -> f64 {
-        self.rounded(ways, -1074).to_f64()
+        self.rounded(ways, Rounding::F64).to_f64()
     }
 
-    /// Rounds to 53 bits, none of them worth less than `2^finest`.
     #[inline]
-    fn rounded(&self, ways: &[Word], finest: i64) -> Wide {
+    pub fn rounded(&self, ways: &[Word], rounding: Rounding) -> Wide {
         match (&self.method, ways) {
+            _ if ways.iter().rev().all(|word| *word == 0) => Wide::ZERO,
             (Method::Small(total), [word]) if u128::from(*word) <= 1 << 53 => Wide::new(*word as f64 / total),
-            (Method::Small(_), _) => self.divided(ways, finest),
+            (Method::Small(_), _) => self.divided(ways, rounding),
             (Method::Reciprocal { bits, power }, _) => {
                 let (top, top_power) = top_bits(ways);
-                let (product, power) = (high_product(top, *bits), top_power + power + 128);
-                let cut = (75 - i64::from(product.leading_zeros())).max(finest.saturating_sub(power));
-                if top == 0 || cut > 128 {
-                    return Wide::ZERO;
-                }
-                // The product is within a few units of the truth, so only a near tie is in doubt.
-                if cut > 126 || (product & ((1 << cut) - 1)).abs_diff(1 << (cut - 1)) < 64 {
-                    return self.divided(ways, finest);
-                }
-                Wide::scaled((((product >> (cut - 1)) as u64 + 1) >> 1) as f64, power + cut)
+                let product = Approximation::new(high_product(top, *bits), top_power + power + 128, PRODUCT_BITS);
+                product.rounded(rounding).unwrap_or_else(|| self.divided(ways, rounding))
             }
         }
     }
 
-    fn divided(&self, ways: &[Word], finest: i64) -> Wide {
+    /// The same by long division, with ties going to the even neighbour.
+    fn divided(&self, ways: &[Word], rounding: Rounding) -> Wide {
         let ways = Count::from_words(ways);
-        let mut power = (ways.bits() as i64 - self.total.bits() as i64 - 53).max(finest);
+        let mut power = (ways.bits() as i64 - self.total.bits() as i64 - 53).max(rounding.finest());
         loop {
             let divisor = self.total.shifted_up(power.max(0) as usize);
             let (quotient, rest) = ways.shifted_up((-power).max(0) as usize).div_rem(&divisor);
@@ -99,8 +89,8 @@ mod tests {
             let ways = Count::from(a).times(&Count::from(3).pow(up));
             let total = Count::from(b).times(&Count::from(5).pow(down));
             let ratio = Ratio::new(&total);
-            prop_assert_eq!(ratio.wide(ways.words()), ratio.divided(ways.words(), i64::MIN));
-            prop_assert_eq!(ratio.nearest(ways.words()), ratio.divided(ways.words(), -1074).to_f64());
+            prop_assert_eq!(ratio.wide(ways.words()), ratio.divided(ways.words(), Rounding::Wide));
+            prop_assert_eq!(ratio.nearest(ways.words()), ratio.divided(ways.words(), Rounding::F64).to_f64());
         }
 
         #[test]

@@ -36,6 +36,7 @@ impl Ways {
         }
     }
 
+    #[inline(never)]
     fn slowly(&self, other: &Ways, exact: fn(&Count, &Count) -> Count, float: fn(Wide, Wide) -> Wide) -> Ways {
         match self.count().zip(other.count()) {
             Some((a, b)) => Ways::exact(exact(&a, &b)),

@@ -16,7 +16,7 @@ impl Handfuls {
         let case = |case| {
             let (kinds, worth, ranks) = self.case(case)?;
             let mut faces: Vec<i64> = kinds.iter().flat_map(|kind| kind.0.outcomes()).collect();
-            faces.sort();
+            faces.sort_unstable();
             faces.dedup();
             let radix = faces.len().max(2) as i64;
             radix

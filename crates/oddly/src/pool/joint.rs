@@ -76,10 +76,11 @@ impl Joint {
         let base =
             known.iter().zip(&ranges[1..]).fold(0, |code, (known, next)| (code + known.1) * (next.end - next.start));
         let last = &ranges[known.len()];
-        let rows = table.rows_within(base + last.start..=base + last.end - 1);
+        let listed = table.listed(meter)?;
+        let rows = listed.rows_within(base + last.start..=base + last.end - 1);
         meter.charge(200 + 50 * rows.len())?;
         Ok((
-            rows.map(|row| (table.outcome(row) - base, table.row_ways(row))).collect(),
+            rows.map(|row| (table.outcome(row) - base, listed.row_ways(row))).collect(),
             table.all_ways(),
             table.is_trimmed(),
         ))

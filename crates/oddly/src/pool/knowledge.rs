@@ -186,7 +186,7 @@ impl Knowledge {
         });
         let Some((index, set)) = open else {
             let mut stretches: Vec<_> = groups.iter().map(|group| (group.faces[0].clone(), group.dice)).collect();
-            stretches.sort_by_key(|stretch| stretch.0.start);
+            crate::paced::sort_short(&mut stretches, |stretch| stretch.0.start as i64);
             let (mut cuts, mut placed) = (vec![(0, 0)], 0);
             for (stretch, dice) in stretches {
                 cuts.extend([(stretch.start, placed), (stretch.end, placed + dice)]);

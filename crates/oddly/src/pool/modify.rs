@@ -15,6 +15,7 @@ impl Handfuls {
         let base = match &pool.source {
             Source::Alike(dice, die) => {
                 Sum::of(die, 1)?;
+                die.listed(meter)?;
                 Sum::of(&Distribution::die(2)?, *dice)?;
                 (self.cases, self.copies) = (self.one(Kind::plain(die.clone()), meter)?, *dice);
                 Some(die)
@@ -99,10 +100,10 @@ impl Handfuls {
         if how.compound {
             let chain = |die: &Distribution, more: &Distribution, less: i64| {
                 let mut mixer = Mixer::new(&die.all_ways());
-                for (row, face) in die.outcomes().enumerate() {
+                for (face, ways) in die.listed(meter)?.rows() {
                     let more = if test(face) { more.clone() } else { Distribution::certain(0) };
                     Sum::of(&more, 1)?.plus(&Sum::constant(face))?.plus(&Sum::constant(-less))?;
-                    mixer.add(&more, face - less, die.row_ways(row), meter)?;
+                    mixer.add(&more, face - less, ways, meter)?;
                 }
                 mixer.finish(meter)
             };
@@ -184,7 +185,7 @@ impl Handfuls {
 
 fn never(test: &Test, die: &Distribution, what: &str, meter: &Meter) -> Result<Distribution> {
     if die.is_trimmed() {
-        check_condition((0..die.len()).filter(|&row| !test(die.outcome(row))).map(|row| die.weight(row)).sum())?;
+        check_condition(die.listed(meter)?.rows().filter(|row| !test(row.0)).map(|row| row.1.wide()).sum())?;
     }
     let rest = only(die, test, false, meter)?;
     if rest.is_empty() {

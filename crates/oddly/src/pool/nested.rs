@@ -18,13 +18,15 @@ pub(super) struct Late {
 /// The row of `host` from which on it is the same as `die`.
 fn start_within(host: &Distribution, die: &Distribution) -> Option<usize> {
     let start = host.len().checked_sub(die.len()).filter(|_| host.is_exact() && die.is_exact())?;
+    let meter = crate::meter::Meter::default();
+    let (host, die) = (host.listed(&meter).ok()?, die.listed(&meter).ok()?);
     let same = |row| host.outcome(start + row) == die.outcome(row) && host.ways(start + row) == die.ways(row);
     (0..die.len()).all(same).then_some(start)
 }
 
 /// The kinds that remain, with all their dice; and which of those come late, the latest first.
 pub(super) fn merged(mut kinds: Kinds) -> (Kinds, Vec<Late>) {
-    kinds.sort_by_key(|kind| std::cmp::Reverse(kind.0.len()));
+    crate::paced::sort_short(&mut kinds, |kind| -(kind.0.len() as i64));
     let (mut hosts, mut late) = (Kinds::new(), Vec::new());
     for (die, dice) in kinds {
         let within = |(kind, host): (usize, &(Distribution, u64))| Some((kind, start_within(&host.0, &die)?));
@@ -36,6 +38,6 @@ pub(super) fn merged(mut kinds: Kinds) -> (Kinds, Vec<Late>) {
             None => hosts.push((die, dice)),
         }
     }
-    late.sort_by_key(|late| std::cmp::Reverse(hosts[late.kind].0.outcome(late.row)));
+    crate::paced::sort_short(&mut late, |late| !hosts[late.kind].0.outcome(late.row));
     (hosts, late)
 }

@@ -27,9 +27,10 @@ impl Faces {
 
         let exact = die.is_exact() && (bits < 1e3 || meter.goes_exact(true, Cost::default().with_bits(bits))?);
         let die = &if exact { die.clone() } else { die.floating(meter)? };
+        let listed = die.listed(meter)?;
         let rows = (0..die.len()).map(|nth| if descending { die.len() - 1 - nth } else { nth });
         let faces = paced::collect(rows.clone().map(|row| die.outcome(row)), 5, meter)?;
-        let weights = paced::collect(rows.map(|row| die.row_ways(row)), 25, meter)?;
+        let weights = paced::collect(rows.map(|row| listed.row_ways(row)), 25, meter)?;
         Ok(Arc::new(Faces { faces, weights, dice, total: die.all_ways().pow(dice), trimmed: die.is_trimmed(), _held }))
     }
 

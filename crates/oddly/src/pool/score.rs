@@ -28,8 +28,8 @@ impl Scoring {
         score: impl Fn(usize, i64) -> Result<i64>,
         meter: &Meter,
     ) -> Result<Scoring> {
-        let rows: usize = kinds.iter().map(|kind| kind.0.len()).sum();
-        let _held = meter.reserve(8.0 * rows as f64 * (1.0 + lengths.len() as f64))?;
+        let rows: f64 = kinds.iter().map(|kind| kind.0.len() as f64).sum();
+        let _held = meter.reserve(8.0 * rows * (1.0 + lengths.len() as f64))?;
         let mut faces: Vec<i64> = kinds.iter().flat_map(|kind| kind.0.outcomes()).collect();
         paced::sort(&mut faces, |face| *face, meter)?;
         faces.dedup();

@@ -3,7 +3,9 @@
 use std::str::FromStr;
 
 use super::output::{Answer, Output};
+use crate::distribution::View;
 use crate::error::{Error, Result};
+use crate::number::Need;
 use crate::options::named;
 
 /// The most decimals that can be asked for.
@@ -42,37 +44,6 @@ impl FromStr for Format {
         let plain = [("table", Table), ("json", Json), ("csv", Csv), ("markdown", Markdown), ("list", List)];
         let special = [("scientific", Scientific), ("anydice-csv", AnydiceCsv), ("svg", Svg), ("html", Html)];
         named("format", name, &[&plain[..], &special].concat())
-    }
-}
-
-/// Which chance a row shows. It parses from `normal`, `at-least` and `at-most`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum View {
-    /// That of the row's outcome.
-    #[default]
-    Normal,
-    /// That of the row's outcome or a higher one.
-    AtLeast,
-    /// That of the row's outcome or a lower one.
-    AtMost,
-}
-
-impl View {
-    pub(super) fn heading(self) -> &'static str {
-        match self {
-            View::Normal => "chance",
-            View::AtLeast => "at least",
-            View::AtMost => "at most",
-        }
-    }
-}
-
-impl FromStr for View {
-    type Err = Error;
-
-    fn from_str(name: &str) -> Result<View> {
-        named("view", name, &[("normal", View::Normal), ("at-least", View::AtLeast), ("at-most", View::AtMost)])
     }
 }
 
@@ -141,7 +112,12 @@ impl Layout {
         Layout { width: Some(width), ..self }
     }
 
-    pub(super) fn check(&self, outputs: &[Output]) -> Result<()> {
+    /// What must be known of a chance: its fraction if counts are shown, and `otherwise` if not.
+    pub(super) fn need(&self, otherwise: Need) -> Need {
+        if self.counts { Need::Fraction } else { otherwise }
+    }
+
+    pub(crate) fn check(&self, outputs: &[Output]) -> Result<()> {
         if self.digits.is_some_and(|digits| digits > MAX_DIGITS) {
             return Err(Error::call("bad-option", format!("at most {MAX_DIGITS} digits can be shown")));
         }

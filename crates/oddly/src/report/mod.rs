@@ -1,32 +1,23 @@
 //! Results and notes, and every way to write them out.
 
-mod anydice_csv;
-mod csv;
-mod html;
-pub(crate) mod json;
-mod labels;
 mod layout;
-mod lists;
-mod markdown;
+pub(crate) mod model;
 mod output;
-mod rows;
-mod sheet;
-mod sink;
 mod stored;
-mod svg;
-mod text;
+mod write;
 
 use std::io;
 
-pub use layout::{Format, Layout, View};
+pub use layout::{Format, Layout};
 pub use output::Output;
-pub(crate) use output::{Explosion, Meaning};
+pub(crate) use output::{Explosion, Meaning, Sweep};
+use write::Sink;
+pub(crate) use write::json;
 
 use crate::distribution::Distribution;
 use crate::error::{Note, Result};
 use crate::meter::Meter;
 use crate::options::Options;
-use sink::Sink;
 
 /// The labelled results of some rolls or of a program, with notes on how they were read.
 ///
@@ -89,18 +80,8 @@ impl Report {
     }
 
     fn write_to(&self, mut sink: Sink, layout: &Layout) -> Result<String> {
-        let outputs = &self.outputs[..];
-        layout.check(outputs)?;
-        match layout.format {
-            Format::Table => text::write(&sheet::sheet(outputs, layout, &sink.meter)?, layout, &mut sink),
-            Format::Markdown => markdown::write(&sheet::sheet(outputs, layout, &sink.meter)?, &mut sink),
-            Format::Html => html::write(&sheet::sheet(outputs, layout, &sink.meter)?, &mut sink),
-            Format::Json => json::write(self, layout, &mut sink),
-            Format::Csv => csv::write(outputs, layout, &mut sink),
-            Format::List | Format::Scientific => lists::write(outputs, layout, &mut sink),
-            Format::AnydiceCsv => anydice_csv::write(outputs, layout, &mut sink),
-            Format::Svg => svg::write(outputs, layout, &mut sink),
-        }?;
+        layout.check(&self.outputs)?;
+        write::write(self, layout, &mut sink)?;
         sink.finish()
     }
 }

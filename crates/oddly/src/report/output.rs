@@ -1,9 +1,9 @@
 //! One labelled result.
 
-use crate::distribution::{Distribution, Event, FarTails, Moments, Share};
+use crate::distribution::{Distribution, EachRow, Event, FarTails, Moments, Share, View};
 use crate::error::{Error, Result};
 use crate::meter::Meter;
-use crate::number::Chance;
+use crate::number::{Chance, Need};
 use crate::options::Question;
 use crate::sum::Sum;
 
@@ -18,7 +18,7 @@ pub(crate) enum Meaning {
 }
 
 #[derive(Clone, Debug)]
-pub(super) enum Answer {
+pub(crate) enum Answer {
     Chance(Event, Chance),
     Percentile(f64, Option<i64>),
 }
@@ -43,6 +43,30 @@ pub(crate) struct Explosion {
     pub cut_short: f64,
 }
 
+/// What is known of an output that has numbers for outcomes.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Statistics {
+    pub lowest: i64,
+    pub highest: i64,
+    pub moments: Moments,
+}
+
+/// The place of an output in a sweep such as `ac=10..20`.
+#[derive(Clone, Debug)]
+pub(crate) struct Sweep {
+    /// The label of the roll itself.
+    pub roll: String,
+    /// Each name that the roll uses, and its value in this output.
+    pub values: Vec<(String, i64)>,
+}
+
+impl Sweep {
+    /// As in `ac=15, bonus=2`.
+    pub fn values_text(&self) -> String {
+        self.values.iter().map(|(name, value)| format!("{name}={value}")).collect::<Vec<_>>().join(", ")
+    }
+}
+
 /// One labelled result of a [`Report`](super::Report).
 #[derive(Clone, Debug)]
 pub struct Output {
@@ -51,13 +75,12 @@ pub struct Output {
     pub(super) exact: bool,
     /// Empty if there are answers instead.
     pub(super) table: Distribution,
-    pub(super) ends: Option<(i64, i64)>,
-    pub(super) moments: Option<Moments>,
+    /// Named results have none, and nor has an empty table.
+    pub(super) statistics: Option<Statistics>,
     pub(super) answers: Vec<Answer>,
     /// The roll respelled without ambiguity.
     pub(crate) spelled: Option<String>,
-    /// The roll's own label, and the values that a sweep gave its names.
-    pub(crate) sweep: Option<(String, Vec<(String, i64)>)>,
+    pub(crate) sweep: Option<Sweep>,
     pub(crate) explosion: Option<Explosion>,
 }
 
@@ -80,15 +103,13 @@ fn answers(
 
 impl Output {
     fn bare(label: String, meaning: Meaning) -> Output {
-        let (table, answers) = (Distribution::empty(), Vec::new());
         Output {
             label,
             meaning,
             exact: false,
-            table,
-            ends: None,
-            moments: None,
-            answers,
+            table: Distribution::empty(),
+            statistics: None,
+            answers: Vec::new(),
             spelled: None,
             sweep: None,
             explosion: None,
@@ -105,7 +126,9 @@ impl Output {
         let table = table.settled(meter)?;
         let mut output = Output { exact: table.is_exact(), ..Output::bare(label, meaning) };
         if !matches!(output.meaning, Meaning::Names(_)) {
-            (output.ends, output.moments) = (table.lowest().zip(table.highest()), table.moments(meter)?);
+            let ends = table.lowest().zip(table.highest());
+            let statistics = ends.zip(table.moments(meter)?);
+            output.statistics = statistics.map(|((lowest, highest), moments)| Statistics { lowest, highest, moments });
         } else if !questions.is_empty() {
             let error = Error::call("bad-option", "a question needs numbers, and this roll gives named results");
             return Err(error.with_hint("leave the question out to see the chance of each name"));
@@ -120,13 +143,13 @@ impl Output {
 
     /// Questions about a floating sum are answered without its table.
     pub(crate) fn of_sum(label: String, sum: &Sum, questions: &[Question], meter: &Meter) -> Result<Output> {
-        if questions.is_empty() || sum.would_be_exact(meter) {
-            return Output::of_table(label, sum.table(meter)?, Meaning::Number, questions, meter);
+        let table = if questions.is_empty() { Some(sum.distribution(meter)?) } else { sum.for_questions(meter)? };
+        if let Some(table) = table {
+            return Output::of_table(label, table, Meaning::Number, questions, meter);
         }
         let percentile = |share| sum.far_outcome_at_share(share, meter).map(Some);
         Ok(Output {
-            ends: Some((sum.lowest(), sum.highest())),
-            moments: Some(sum.moments(meter)?),
+            statistics: Some(Statistics { lowest: sum.lowest(), highest: sum.highest(), moments: sum.moments(meter)? }),
             answers: answers(questions, |event| sum.far_chance(event, meter), percentile)?,
             ..Output::bare(label, Meaning::Number)
         })
@@ -160,7 +183,25 @@ impl Output {
     }
 
     pub(super) fn median(&self, meter: &Meter) -> Result<Option<i64>> {
-        if self.ends.is_none() { Ok(None) } else { self.table.outcome_at_share(Share::HALF, meter) }
+        if self.statistics.is_none() { Ok(None) } else { self.table.outcome_at_share(Share::HALF, meter) }
+    }
+
+    /// The values that a sweep gave the roll's names.
+    pub(super) fn set_values(&self) -> &[(String, i64)] {
+        self.sweep.as_ref().map_or(&[], |sweep| &sweep.values)
+    }
+
+    /// Each row of its own. Names have no order, so they have no running chances.
+    pub(super) fn each_row<'a>(&'a self, view: View, need: Need, meter: &'a Meter) -> EachRow<'a> {
+        self.table.each_row(if self.names().is_some() { View::Normal } else { view }, need, meter)
+    }
+
+    /// `None` unless this is one of its named results.
+    pub(super) fn chance_of_name(&self, name: &str, need: Need, meter: &Meter) -> Result<Option<Chance>> {
+        let Some(index) = self.names().and_then(|names| names.iter().position(|known| known == name)) else {
+            return Ok(None);
+        };
+        self.table.chance_within(index as i64..=index as i64, meter)?.settled(need, meter).map(Some)
     }
 
     /// The chance of yes, for a yes-or-no question.

@@ -1,18 +1,26 @@
 //! An output as bytes, to be kept or sent to another process.
 //!
-//! The first byte is the format's version, 1. Numbers take eight bytes, least significant first; a list or a text
+//! The first byte is the format's version. Version 2 adds to version 1 the tables that are stored as their dice.
+//! Numbers take eight bytes, least significant first; a list or a text
 //! follows its length, and whatever may be absent is a list of none or one.
 
 use std::sync::Arc;
 
-use super::output::{Explosion, Meaning, Output};
-use crate::distribution::{Distribution, FarTails, Moments, Stored, Table};
+use super::output::{Explosion, Meaning, Output, Sweep};
+use crate::distribution::{Alike, Distribution, FarTails, Moments, Spacing, Stored, Table};
 use crate::error::{Error, Result};
 use crate::meter::Meter;
 use crate::number::{Count, Weight, Wide};
+use crate::options::{Options, Precision};
 use crate::sum::Sum;
 
-const VERSION: u8 = 1;
+const VERSION: u8 = 2;
+
+/// The forms of a table.
+const FLOATS: u64 = 0;
+const COUNTS: u64 = 1;
+const FAIR_DIE: u64 = 2;
+const SUM: u64 = 3;
 
 struct Writer(Vec<u8>);
 
@@ -38,18 +46,32 @@ impl Writer {
     }
 
     fn table(&mut self, table: &Distribution) {
-        self.number(u64::from(table.is_exact()));
+        if let Some(formula) = table.formula() {
+            let Spacing { lowest, step, places } = formula.spacing();
+            if formula.is_one_fair_die() && table.is_exact() {
+                return [FAIR_DIE, lowest as u64, step, places].into_iter().for_each(|number| self.number(number));
+            } else if let Some(dice) = formula.dice() {
+                [SUM, lowest as u64, u64::from(table.is_exact())].into_iter().for_each(|number| self.number(number));
+                return self.dice(&dice);
+            }
+        }
+        self.number(if table.is_exact() { COUNTS } else { FLOATS });
         self.list(table.outcomes(), |out, outcome| out.number(outcome as u64));
         if let Some(counts) = table.counts() {
             return counts.for_each(|count| self.bytes(count.to_le_bytes()));
         }
-        (0..table.len()).for_each(|row| self.wide(table.weight(row)));
+        let weights = Wide::table(table, &Meter::unlimited()).map_or(&[][..], |floats| &floats.weights);
+        weights.iter().for_each(|weight| self.wide(*weight));
         self.number(u64::from(table.is_trimmed()));
         self.list(table.moments(&Meter::unlimited()).ok().flatten().iter(), |out, moments| {
             out.number(moments.mean.to_bits());
             out.wide(moments.variance);
         });
-        self.list(table.far_tails().map(FarTails::dice).unwrap_or_default().iter(), |out, (die, dice)| {
+        self.dice(&table.far_tails().map(FarTails::dice).unwrap_or_default());
+    }
+
+    fn dice(&mut self, dice: &[Alike]) {
+        self.list(dice.iter(), |out, Alike { die, dice }| {
             out.table(die);
             out.number(*dice);
         });
@@ -90,24 +112,47 @@ impl<'a> Reader<'a> {
         Some(Table::from_rows(rows.collect::<Option<Vec<_>>>()?.into_iter()))
     }
 
-    /// The dice behind a sum's far tails have none of their own, which bounds the recursion.
+    /// The dice of a sum have no dice of their own, which bounds the recursion.
+    fn dice(&mut self, is_die: bool) -> Option<Vec<Alike>> {
+        let alike = |from: &mut Self| {
+            Some(Alike { die: from.table(true).filter(|die| !die.is_empty())?, dice: from.number()? })
+        };
+        self.list(|from| if is_die { None } else { alike(from) })
+    }
+
     fn table(&mut self, is_die: bool) -> Option<Distribution> {
         let meter = Meter::unlimited();
-        if self.number()? == 1 {
-            return Count::store(self.rows(|from| from.bytes().map(Count::from_le_bytes))?, &meter).ok();
+        match self.number()? {
+            FLOATS => self.floats(is_die),
+            COUNTS => Count::store(self.rows(|from| from.bytes().map(Count::from_le_bytes))?, &meter).ok(),
+            FAIR_DIE => {
+                let faces = Spacing { lowest: self.number()? as i64, step: self.number()?, places: self.number()? };
+                let span = faces.step.checked_mul(faces.places.checked_sub(1)?).filter(|span| *span > 0)?;
+                faces.lowest.checked_add_unsigned(span).map(|_| Distribution::evenly(faces))
+            }
+            SUM => {
+                let lowest = self.number()? as i64;
+                let precision = if self.number()? == 1 { Precision::Exact } else { Precision::Float };
+                let sum = Sum::from_lowest(lowest, &self.dice(is_die)?).ok()?;
+                let meter = Meter::new(&Options::new().precision(precision));
+                sum.restored(&meter).ok()?
+            }
+            _ => None,
         }
+    }
+
+    fn floats(&mut self, is_die: bool) -> Option<Distribution> {
         let rows = self.rows(Reader::wide).filter(|rows| rows.len() == 0 || rows.total.log2().abs() < 1e-3)?;
         // The weights were scaled once already, and doing so again could change their last digits.
         let rows = Table { total: Wide::ONE, trimmed: self.number()? == 1, ..rows };
         let moments = self.list(|from| Some(Moments { mean: from.float()?, variance: from.wide()? }))?.pop();
-        let dice = self.list(|from| if is_die { None } else { from.table(true).zip(from.number()) })?;
+        let dice = self.dice(is_die)?;
         let tails = match dice.is_empty() {
             true => None,
             false => Some(Arc::new(Sum::from_lowest(*rows.outcomes.first()?, &dice).ok()?) as Arc<dyn FarTails>),
         };
-        let table = Distribution::from_floats(rows, tails, &meter).ok()?;
-        moments.map(|moments| table.with_moments(moments));
-        Some(table)
+        let table = Distribution::from_floats(rows, tails, &Meter::unlimited()).ok()?;
+        Some(moments.into_iter().fold(table, Distribution::with_moments))
     }
 
     fn output(&mut self) -> Option<Output> {
@@ -117,13 +162,13 @@ impl<'a> Reader<'a> {
             (1, _) => (Meaning::YesNo, 0..=1),
             (_, names) => (Meaning::Names(names.clone()), 0..=names.len() as i64 - 1),
         };
-        table.outcomes().all(|outcome| outcomes.contains(&outcome)).then_some(())?;
+        table.lowest().into_iter().chain(table.highest()).all(|outcome| outcomes.contains(&outcome)).then_some(())?;
         let mut output = Output::of_table(label, table, meaning, &[], &Meter::unlimited()).ok()?;
         let setting = |from: &mut Self| Some((from.text()?, from.number()? as i64));
         let explosion =
             |from: &mut Self| Some(Explosion { depth: from.number()?.try_into().ok()?, cut_short: from.float()? });
         output.spelled = self.list(Reader::text)?.pop();
-        output.sweep = self.list(|from| from.text().zip(from.list(setting)))?.pop();
+        output.sweep = self.list(|from| Some(Sweep { roll: from.text()?, values: from.list(setting)? }))?.pop();
         output.explosion = self.list(explosion)?.pop();
         self.0.is_empty().then_some(output)
     }
@@ -150,9 +195,9 @@ impl Output {
         });
         out.list(self.names().unwrap_or_default().iter(), Writer::bytes);
         out.list(self.spelled.iter(), Writer::bytes);
-        out.list(self.sweep.iter(), |out, (roll, settings)| {
-            out.bytes(roll);
-            out.list(settings.iter(), |out, (name, value)| {
+        out.list(self.sweep.iter(), |out, sweep| {
+            out.bytes(&sweep.roll);
+            out.list(sweep.values.iter(), |out, (name, value)| {
                 out.bytes(name);
                 out.number(*value as u64);
             });
@@ -168,8 +213,8 @@ impl Output {
     pub fn from_bytes(bytes: &[u8]) -> Result<Output> {
         let damaged = || Error::call("damaged", "this stored result is damaged").with_hint("compute it again");
         match bytes {
-            [VERSION, rest @ ..] => Reader(rest).output().ok_or_else(damaged),
-            [version @ (2..), ..] => {
+            [1..=VERSION, rest @ ..] => Reader(rest).output().ok_or_else(damaged),
+            [version @ (1..), ..] => {
                 let message = format!("this result is stored in format {version}, which is from a later oddly");
                 Err(Error::call("later-format", message).with_hint("upgrade oddly"))
             }

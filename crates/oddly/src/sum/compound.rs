@@ -39,6 +39,10 @@ pub(crate) fn compound(counts: &Distribution, die: &Distribution, meter: &Meter)
     if die.len() == 1 {
         return counts.mapped(|count| Ok(count * die.outcome(0)), meter);
     }
+    if let Some(count) = counts.only_outcome() {
+        return Sum::of(die, count as u64)?.table(meter);
+    }
+    counts.listed(meter)?;
     let shape = Shape::of_die(die, true);
     let rows: f64 = counts.outcomes().map(|count| shape.times(count as f64).rows).sum();
     let bits = counts.bits() + die.bits() * most as f64;

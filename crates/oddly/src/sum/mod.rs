@@ -1,23 +1,20 @@
 //! The total of many dice. A [`Sum`] names the dice and leaves the table unbuilt until it is needed.
 
+mod choose;
+mod comparison;
 mod compound;
-#[cfg(test)]
-mod cutoffs;
 mod exact;
 mod fair;
 mod floating;
-mod miller;
 mod repeated;
 mod rounds;
 mod totals;
-mod window;
+mod weighted;
 
-use std::sync::Arc;
-
-use crate::distribution::{Distribution, Event, FarTails, Moments, Share, Stored, Table};
+use crate::distribution::{Alike, Distribution, Event, FarTails, Moments, Share, Spacing};
 use crate::error::{Error, Result};
 use crate::meter::Meter;
-use crate::number::{Chance, Wide};
+use crate::number::{Chance, Wide, gcd};
 
 pub(crate) use compound::{compound, compound_work};
 pub(crate) use rounds::rounds;
@@ -29,21 +26,17 @@ pub(crate) const MAX_DICE: u64 = 1_000_000_000_000;
 /// Only this many recent terms are searched for a die that is added again, which keeps a long chain linear.
 const MERGE_REACH: usize = 256;
 
-#[derive(Clone, Debug)]
-pub(crate) struct Term {
-    /// It has two faces or more.
-    pub die: Distribution,
-    pub dice: u64,
-}
-
 /// Independent dice and a constant, added up.
 #[derive(Clone, Debug)]
 pub(crate) struct Sum {
-    terms: Vec<Term>,
+    /// Each die has two faces or more.
+    terms: Vec<Alike>,
     lowest: i64,
     highest: i64,
     /// A part that counts as a constant had other outcomes, too rare for its floating table.
     unsure: bool,
+    /// A part was in floating point, though its dice are known exactly.
+    floating: bool,
 }
 
 fn too_many_dice() -> Error {
@@ -52,7 +45,7 @@ fn too_many_dice() -> Error {
 
 impl Sum {
     pub fn constant(number: i64) -> Sum {
-        Sum { terms: Vec::new(), lowest: number, highest: number, unsure: false }
+        Sum { terms: Vec::new(), lowest: number, highest: number, unsure: false, floating: false }
     }
 
     /// `dice` rolls of `die`.
@@ -60,19 +53,27 @@ impl Sum {
         let Some((lowest, highest)) = die.lowest().zip(die.highest()) else {
             return Err(Error::call("no-sides", "a distribution with no outcome cannot be rolled"));
         };
+        // A total that has no table gives its own dice, so that adding to it needs none either.
+        if let Some(formula) = die.formula().filter(|formula| !(formula.is_one_fair_die() && die.is_exact()))
+            && let Some(parts) = formula.dice()
+        {
+            return Sum { floating: !die.is_exact(), ..Sum::from_lowest(lowest, &parts)? }.times(dice);
+        }
         let varies = lowest < highest;
-        let terms = if varies { vec![Term { die: die.clone(), dice: 1 }] } else { Vec::new() };
-        Sum { terms, lowest, highest, unsure: !varies && die.is_trimmed() }.times(dice)
+        let terms = if varies { vec![Alike { die: die.clone(), dice: 1 }] } else { Vec::new() };
+        Sum { terms, lowest, highest, unsure: !varies && die.is_trimmed(), floating: false }.times(dice)
     }
 
     /// These dice, and the constant that makes their lowest total this one.
-    pub fn from_lowest(lowest: i64, dice: &[(Distribution, u64)]) -> Result<Sum> {
+    pub fn from_lowest(lowest: i64, dice: &[Alike]) -> Result<Sum> {
         let mut sum = Sum::constant(lowest);
-        for (die, dice) in dice {
-            let part = Sum::of(die, *dice)?;
-            let span = part.highest.abs_diff(part.lowest);
+        for Alike { die, dice } in dice {
+            if *dice > MAX_DICE {
+                return Err(too_many_dice());
+            }
+            let span = die.span().checked_mul(*dice).ok_or_else(Error::overflow)?;
             sum.highest = sum.highest.checked_add_unsigned(span).ok_or_else(Error::overflow)?;
-            sum.terms.extend(part.terms);
+            sum.terms.extend((span > 0).then(|| Alike { die: die.clone(), dice: *dice }));
         }
         Ok(sum)
     }
@@ -91,7 +92,8 @@ impl Sum {
             return Ok(Sum::constant(0));
         }
         let scale = |end: i64| i64::try_from(i128::from(end) * i128::from(rolls)).map_err(|_| Error::overflow());
-        (self.lowest, self.highest) = (scale(self.lowest)?, scale(self.highest)?);
+        self.lowest = scale(self.lowest)?;
+        self.highest = scale(self.highest)?;
         for term in &mut self.terms {
             term.dice = term.dice.checked_mul(rolls).filter(|dice| *dice <= MAX_DICE).ok_or_else(too_many_dice)?;
         }
@@ -102,6 +104,7 @@ impl Sum {
         self.lowest = self.lowest.checked_add(other.lowest).ok_or_else(Error::overflow)?;
         self.highest = self.highest.checked_add(other.highest).ok_or_else(Error::overflow)?;
         self.unsure |= other.unsure;
+        self.floating |= other.floating;
         for term in &other.terms {
             match self.terms.iter_mut().rev().take(MERGE_REACH).find(|mine| mine.die.is_same(&term.die)) {
                 Some(mine) if mine.dice + term.dice > MAX_DICE => return Err(too_many_dice()),
@@ -112,40 +115,37 @@ impl Sum {
         Ok(self)
     }
 
-    pub fn negated(&self, meter: &Meter) -> Result<Sum> {
-        let negate = |number: i64| number.checked_neg().ok_or_else(Error::overflow);
-        let term = |term: &Term| Ok(Term { die: term.die.mapped(negate, meter)?, dice: term.dice });
-        let terms = self.terms.iter().map(term).collect::<Result<_>>()?;
-        Ok(Sum { terms, lowest: negate(self.highest)?, highest: negate(self.lowest)?, unsure: self.unsure })
-    }
-
-    /// Whether a question about it is best put to its table.
-    pub fn is_small(&self, meter: &Meter) -> bool {
-        self.terms.iter().all(|term| term.dice == 1) || self.would_be_exact(meter)
-    }
-
-    /// How often this is below, equal to and above `other`, as -1, 0 and 1.
-    pub fn compare(&self, other: &Sum, meter: &Meter) -> Result<Distribution> {
-        let lead = (!self.is_small(meter) || !other.is_small(meter)).then(|| self.clone().plus(&other.negated(meter)?));
-        let Some(Ok(lead)) = lead else { return self.table(meter)?.compared(&other.table(meter)?, meter) };
-        let (mut rows, mut trimmed) = (Vec::new(), false);
-        for (sign, event) in [(-1, Event::AtMost(-1)), (0, Event::Exactly(0)), (1, Event::AtLeast(1))] {
-            let chance = lead.far_chance(event, meter)?;
-            trimmed |= chance.is_tiny();
-            rows.push((sign, if chance.is_tiny() { Wide::NEGLIGIBLE } else { chance.wide() }));
+    /// One roll, multiplied by a number.
+    pub fn scaled(&self, factor: i64, meter: &Meter) -> Result<Sum> {
+        if factor == 0 {
+            return Ok(Sum::constant(0));
         }
-        Wide::store(Table::from_rows(rows.into_iter()).trimmed_if(trimmed), meter)
+        let scale = |number: i64| number.checked_mul(factor).ok_or_else(Error::overflow);
+        let mut ends = [scale(self.lowest)?, scale(self.highest)?];
+        ends.sort_unstable();
+        let term = |term: &Alike| Ok(Alike { die: term.die.scaled(factor, meter)?, dice: term.dice });
+        let terms = self.terms.iter().map(term).collect::<Result<_>>()?;
+        Ok(Sum { terms, lowest: ends[0], highest: ends[1], ..*self })
     }
 
-    /// Whether the table would be exact, were it built now.
-    pub fn would_be_exact(&self, meter: &Meter) -> bool {
-        self.terms.iter().all(|term| term.die.is_exact()) && meter.would_afford_exact(exact::cost(&self.terms))
+    /// The product of the two, if one is a constant and the other is better left without a table.
+    pub fn by_constant(&self, other: &Sum, meter: &Meter) -> Result<Option<Sum>> {
+        let (sum, factor) = if self.terms.is_empty() { (other, self) } else { (self, other) };
+        factor.only_outcome().filter(|_| !sum.is_quick_to_list()).map(|factor| sum.scaled(factor, meter)).transpose()
+    }
+
+    pub fn negated(&self, meter: &Meter) -> Result<Sum> {
+        self.scaled(-1, meter)
+    }
+
+    fn is_exact(&self) -> bool {
+        !self.floating && !self.unsure && self.terms.iter().all(|term| term.die.is_exact())
     }
 
     /// If this is one roll of one die: the die, and the constant that is added to it.
     pub fn lone_die(&self) -> Option<(&Distribution, i64)> {
         match &self.terms[..] {
-            [Term { die, dice: 1 }] if !self.unsure => Some((die, self.lowest.checked_sub(die.outcome(0))?)),
+            [Alike { die, dice: 1 }] if !self.unsure => Some((die, self.lowest.checked_sub(die.outcome(0))?)),
             _ => None,
         }
     }
@@ -165,57 +165,27 @@ impl Sum {
         (self.terms.is_empty() && !self.unsure).then_some(self.lowest)
     }
 
-    pub fn table(&self, meter: &Meter) -> Result<Distribution> {
-        if self.unsure {
-            return Wide::store(floating::table(self, meter)?.trimmed_if(true), meter);
-        }
-        if self.terms.is_empty() {
-            return Ok(Distribution::certain(self.lowest));
-        }
-        if let Some((die, 0)) = self.lone_die() {
-            return Ok(die.clone());
-        }
-        if self.terms.iter().all(|term| term.die.is_exact())
-            && let Some(table) = exact::table_if_afforded(self, meter)?
-        {
-            return Ok(table);
-        }
-        let table = floating::table(self, meter)?;
-        // Trimmed dice know nothing of the far tails, and keeping them would chain every table to the one before.
-        let knows_tails = table.trimmed && !self.terms.iter().any(|term| term.die.is_trimmed());
-        let source = knows_tails.then(|| Arc::new(self.clone()) as Arc<dyn FarTails>);
-        let sum = Distribution::from_floats(table, source, meter)?;
-        sum.with_moments(self.moments(meter)?);
-        Ok(sum)
-    }
-
     /// Means and variances add.
     pub fn moments(&self, meter: &Meter) -> Result<Moments> {
-        let (mut base, mut mean, mut variance) = (i128::from(self.lowest), 0.0, Wide::ZERO);
-        for Term { die, dice } in &self.terms {
+        let mut constant = i128::from(self.lowest);
+        let mut mean = 0.0;
+        let mut variance = Wide::ZERO;
+        for Alike { die, dice } in &self.terms {
             if let Some(moments) = die.moments(meter)? {
-                base -= i128::from(die.outcome(0)) * i128::from(*dice);
+                constant -= i128::from(die.outcome(0)) * i128::from(*dice);
                 mean += moments.mean * *dice as f64;
                 variance += moments.variance * Wide::new(*dice as f64);
             }
         }
-        Ok(Moments { mean: mean + base as f64, variance })
+        Ok(Moments { mean: mean + constant as f64, variance })
     }
 
-    /// A percentile in floating point, by bisection, without the table.
+    /// A percentile in floating point, without the table.
     pub fn far_outcome_at_share(&self, share: Share, meter: &Meter) -> Result<i64> {
-        let (from_top, goal) = share.tail();
-        if goal.is_zero() {
-            return Ok(if from_top { self.highest } else { self.lowest });
-        }
-        let (mut low, mut high) = (self.lowest, self.highest);
-        while low < high {
-            let middle = low.wrapping_add_unsigned(high.abs_diff(low) / 2);
-            let event = if from_top { Event::AtLeast(middle + 1) } else { Event::AtMost(middle) };
-            let chance = self.far_chance(event, meter)?;
-            if (!chance.is_tiny() && chance.wide() >= goal) == from_top { low = middle + 1 } else { high = middle }
-        }
-        Ok(low)
+        let step = self.terms.iter().fold(0, |step, term| gcd(step, term.die.step())).max(1);
+        let places = (self.highest.abs_diff(self.lowest) / step).saturating_add(1);
+        let spacing = Spacing { lowest: self.lowest, step, places };
+        share.search(spacing, self.moments(meter)?, &|event| self.far_chance(event, meter), meter)
     }
 }
 
@@ -225,7 +195,7 @@ impl FarTails for Sum {
         floating::chance(self, event, meter)
     }
 
-    fn dice(&self) -> Vec<(Distribution, u64)> {
-        self.terms.iter().map(|term| (term.die.clone(), term.dice)).collect()
+    fn dice(&self) -> Vec<Alike> {
+        self.terms.clone()
     }
 }

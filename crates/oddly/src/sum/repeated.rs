@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use super::{Sum, Term};
+use super::{Alike, Sum};
 use crate::distribution::convolve::{self, Flat, Shape, convolve};
 use crate::distribution::{Distribution, Table};
 use crate::error::{Error, Result};
@@ -55,10 +55,6 @@ fn centred(span: u64) -> i64 {
     -((span / 2) as i64)
 }
 
-fn span(term: &Term) -> u64 {
-    term.die.outcome(term.die.len() - 1).abs_diff(term.die.outcome(0))
-}
-
 fn add<W: Flat>(a: &Table<W>, b: &Table<W>, meter: &Meter) -> Result<Table<W>> {
     a.outcomes[a.len() - 1].checked_add(b.outcomes[b.len() - 1]).ok_or_else(Error::overflow)?;
     let _held = meter.reserve(a.bytes())?;
@@ -72,10 +68,10 @@ fn add<W: Flat>(a: &Table<W>, b: &Table<W>, meter: &Meter) -> Result<Table<W>> {
 }
 
 /// The total of a term's dice, moved so that its lowest outcome is `lowest`.
-pub(super) fn power<W: Flat>(method: Method, term: &Term, lowest: i64, meter: &Meter) -> Result<Table<W>> {
+pub(super) fn power<W: Flat>(method: Method, term: &Alike, lowest: i64, meter: &Meter) -> Result<Table<W>> {
     let die = W::table(&term.die, meter)?;
     let _held = meter.reserve(die.bytes())?;
-    let die = moved(die.copied(meter)?, centred(span(term)));
+    let die = moved(die.copied(meter)?, centred(term.die.span()));
     if term.dice == 1 {
         return Ok(moved(die, lowest));
     }
@@ -125,9 +121,10 @@ pub(super) fn joining_cost(shapes: Vec<Shape>) -> Cost {
 pub(super) fn join<W: Flat>(
     sum: &Sum,
     meter: &Meter,
-    mut total: impl FnMut(&Term, i64) -> Result<Distribution>,
+    mut total: impl FnMut(&Alike, i64) -> Result<Distribution>,
 ) -> Result<Table<W>> {
-    let totals = sum.terms.iter().map(|term| total(term, centred(span(term) * term.dice))).collect::<Result<_>>()?;
+    let totals =
+        sum.terms.iter().map(|term| total(term, centred(term.die.span() * term.dice))).collect::<Result<_>>()?;
     let mut left = sum.terms.len();
     let mut whole = Table::certain(sum.lowest);
     in_rounds(totals, |a: Distribution, b| {

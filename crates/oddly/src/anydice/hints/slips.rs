@@ -4,7 +4,7 @@ use crate::anydice::lex::{Slip, Slips};
 use crate::error::{Note, Span};
 
 pub(in crate::anydice) fn slip_notes(mut slips: Slips, source: &str) -> Vec<Note> {
-    slips.sort_by_key(|slip| (slip.0 as u8, slip.1));
+    crate::paced::sort_short(&mut slips, |slip| (slip.0 as i64) << 32 | slip.1.start as i64);
     let note = |same: &[(Slip, Span, String)]| {
         let (slip, span, right) = &same[0];
         let typed = &source[span.start..span.end];

@@ -293,7 +293,7 @@ impl<'a> Machine<'a> {
         // A sequence is shown as the die that it would make, not as its total.
         let value = if matches!(value, Value::Sequence(_)) { self.context.die_of(&value)? } else { value };
         self.outputs.push(match &value {
-            Value::Die(die) if !self.questions.is_empty() && die.count() > 0 => {
+            Value::Die(die) if die.count() > 0 && (!self.questions.is_empty() || !die.has_table()) => {
                 Output::of_sum(label, &die.as_term()?.ok_or_else(Error::overflow)?, self.questions, meter)?
             }
             _ => Output::of_table(label, value.table(meter)?, Meaning::Number, self.questions, meter)?,

@@ -135,7 +135,7 @@ impl Machine<'_> {
             take_shares(meter.fork());
         });
         let mut done = done.into_inner().unwrap_or_default();
-        done.sort_by_key(|share| share.0);
+        crate::paced::sort_short(&mut done, |share| share.0 as i64);
         let shares = match done.into_iter().map(|share| share.1).collect::<Result<Vec<_>>>() {
             // Going on alone meets the same error, and knows the calls that led to it.
             Err(error) if error.kind() == ErrorKind::Input => return Ok(false),

@@ -3,26 +3,38 @@
 //! Tilting is the fast one, and says when it cannot vouch for a row, as in the valleys between the peaks
 //! of a lumpy sum. The other two only add and multiply positive numbers, so they always can.
 
+mod dice;
+mod estimator;
+mod fair_die;
+mod fourier;
+mod series;
 mod spectrum;
 mod split;
 mod tilt;
 mod tilted;
+mod waves;
 
-use super::{Sum, Term, repeated};
+use super::fair::FairSum;
+use super::{Alike, Sum, repeated};
 use crate::distribution::convolve::Shape;
 use crate::distribution::{Event, Stored, Table};
 use crate::error::Result;
 use crate::meter::{Cost, Meter};
 use crate::number::{Chance, Wide, gcd};
-use split::Split;
-use tilt::Lattice;
+pub(super) use estimator::Estimator;
+use spectrum::Spectrum;
+use split::{Leaning, Split};
+pub(super) use tilt::Lattice;
 
 /// Deviations across a table whose ends are negligible: e^(-39^2 / 2) is 1e-330.
 const DEVIATIONS: f64 = 78.0;
 /// Tilting's work for a table: a fixed part, and parts for each row and each face.
-const TILT_WORK: (f64, f64, f64) = (5e4, 30.0, 6e3);
+const TILT_WORK: f64 = 5e4;
+const TILT_ROW_WORK: f64 = 30.0;
+const TILT_FACE_WORK: f64 = 6e3;
 /// A table that takes less work than this answers a question as fast as a tilt does.
 const QUICK_TABLE: f64 = 3e4;
+const SMOOTH_DICE: u64 = 50;
 
 /// The shape of the total of some dice, less its negligible tails.
 fn trimmed_shape(die: &Shape, variance: f64, dice: f64) -> Shape {
@@ -43,9 +55,14 @@ struct Estimate {
 
 impl Estimate {
     fn new(sum: &Sum, meter: &Meter) -> Result<Estimate> {
-        let (mut shapes, mut powers, mut direct) = (Vec::new(), Vec::new(), Cost::default());
-        let (mut faces, mut variance, mut widest, mut step) = (0.0, 0.0, 0.0f64, 0);
-        for Term { die, dice } in &sum.terms {
+        let mut shapes = Vec::new();
+        let mut powers = Vec::new();
+        let mut direct = Cost::default();
+        let mut faces = 0.0;
+        let mut variance = 0.0;
+        let mut widest = 0.0f64;
+        let mut step = 0;
+        for Alike { die, dice } in &sum.terms {
             let mut shape = Shape::of_die(die, false);
             if die.is_trimmed() {
                 shape.span = Shape::of(Wide::table(die, meter)?).span;
@@ -55,14 +72,16 @@ impl Estimate {
             shapes.push(trimmed_shape(&shape, spread, *dice as f64));
             powers.push(method);
             direct = direct.and(cost);
-            (faces, variance) = (faces + shape.rows, variance + spread * *dice as f64);
-            (widest, step) = (widest.max(shape.span), gcd(step, shape.step));
+            faces += shape.rows;
+            variance += spread * *dice as f64;
+            widest = widest.max(shape.span);
+            step = gcd(step, shape.step);
         }
         let mut shape =
             shapes.iter().fold(Shape { rows: 1.0, span: 0.0, step, bits: None }, |sum, next| sum.plus(next));
         shape.span = shape.span.min(DEVIATIONS * variance.sqrt() + 30.0 * widest);
         shape.rows = shape.rows.min(shape.places());
-        let work = TILT_WORK.0 + TILT_WORK.1 * shape.places() + TILT_WORK.2 * faces;
+        let work = TILT_WORK + TILT_ROW_WORK * shape.places() + TILT_FACE_WORK * faces;
         let tilting = Cost::new(work, 40.0 * shape.places());
         Ok(Estimate { shape, powers, direct: direct.and(repeated::joining_cost(shapes)), tilting })
     }
@@ -80,7 +99,8 @@ pub(super) fn table(sum: &Sum, meter: &Meter) -> Result<Table<Wide>> {
     let gapless = estimate.shape.rows >= estimate.shape.places();
     if gapless
         && estimate.tilting.work < estimate.direct.work
-        && let Some(lattice) = Lattice::new(sum, meter)?
+        && let Some(lattice) =
+            smooth_lattice(sum).map_or_else(|| Lattice::of_faces(sum, meter), |fair| Ok(Some(fair)))?
     {
         let _held = meter.admit(estimate.tilting)?;
         if let Some(table) = tilted::table(&lattice, meter)? {
@@ -101,14 +121,18 @@ pub(super) fn table(sum: &Sum, meter: &Meter) -> Result<Table<Wide>> {
     direct(sum, &estimate.powers, meter)
 }
 
+/// The dice in closed form, if they are fair, and so many of the widest that their total has no sharp edge.
+fn smooth_lattice(sum: &Sum) -> Option<Lattice> {
+    let widest = sum.terms.iter().max_by_key(|term| term.die.rows())?;
+    FairSum::of(sum).filter(|_| widest.dice >= SMOOTH_DICE)?.lattice()
+}
+
 fn direct(sum: &Sum, methods: &[repeated::Method], meter: &Meter) -> Result<Table<Wide>> {
     if let ([term], [method]) = (&sum.terms[..], methods) {
         return repeated::power(*method, term, sum.lowest, meter);
     }
-    let mut methods = methods.iter();
     repeated::join(sum, meter, |term, lowest| {
-        let method = methods.next().copied().unwrap_or(repeated::Method::Squaring);
-        Wide::store(repeated::power(method, term, lowest, meter)?, meter)
+        Wide::store(table(&Sum::from_lowest(lowest, std::slice::from_ref(term))?, meter)?, meter)
     })
 }
 
@@ -126,18 +150,26 @@ pub(super) fn chance(sum: &Sum, event: Event, meter: &Meter) -> Result<Chance> {
             return Ok(chance);
         }
     }
-    let Some(lattice) = Lattice::new(sum, meter)? else { return from_table() };
+    let Some(lattice) = Lattice::of_faces(sum, meter)? else { return from_table() };
     let trusted = |value: Wide| match sum.terms.iter().any(|term| term.die.is_trimmed()) && value < Wide::TRUSTED {
         true => Chance::TINY,
         false => Chance::float(value, false),
     };
-    let Some((tilt, goal)) = lattice.tilt_for(event, meter)? else { return Ok(trusted(Wide::ZERO)) };
-    if let Some(value) = tilted::chance(&tilt, goal, event, meter)? {
+    let places = lattice.spacing.within(outcomes);
+    if places.is_empty() {
+        return Ok(trusted(Wide::ZERO));
+    }
+    let tilt = lattice.tilt(lattice.rate_within(&places, meter)?, meter)?;
+    let Some(spectrum) = Spectrum::new(tilt, meter)? else { return from_table() };
+    if let Some(value) = spectrum.chance(&places, meter)? {
         return Ok(trusted(value));
     }
+    let nearest_end = if spectrum.tilt.rate < 0.0 { places.end - 1 } else { places.start };
+    let ceiling = spectrum.tilt.untilt(nearest_end as i64).to_wide();
+    let leaning = Leaning { rate: spectrum.tilt.rate / lattice.spacing.step as f64, ceiling };
     match Split::best(sum, meter)? {
         Some(split) if split.cases() * QUICK_TABLE < estimate.direct.work => {
-            Ok(split.chance(chance, event, &tilt, goal, meter)?.map_or(Chance::TINY, trusted))
+            Ok(split.chance(chance, event, leaning, meter)?.map_or(Chance::TINY, trusted))
         }
         _ => from_table(),
     }

@@ -1,10 +1,9 @@
 //! Lumpy dice: split the faces into two smoother dice, and condition on how many rolls fall in the second.
 
-use super::super::{Sum, Term};
+use super::super::{Alike, Sum};
 use super::DEVIATIONS;
-use super::tilt::Tilt;
 use crate::distribution::convolve::between_ends;
-use crate::distribution::{Distribution, Event, Stored, Table, Tally, stride};
+use crate::distribution::{Distribution, Event, Listed, Stored, Table, Tally, stride};
 use crate::error::Result;
 use crate::meter::Meter;
 use crate::number::{Chance, Weight, Wide, gcd};
@@ -15,11 +14,21 @@ const LONE_FACES: usize = 64;
 type Tabler = fn(&Sum, &Meter) -> Result<Table<Wide>>;
 type Asker = fn(&Sum, Event, &Meter) -> Result<Chance>;
 
+/// The tilt under which an event is likely.
+#[derive(Clone, Copy)]
+pub(super) struct Leaning {
+    /// Each face is weighted by `e` to the power of this times its value.
+    pub rate: f64,
+    /// Chernoff's bound on the chance of the event.
+    pub ceiling: Wide,
+}
+
 pub(super) struct Split<'a> {
     whole: &'a Sum,
     /// The whole less the term that is split.
     rest: Sum,
-    term: &'a Term,
+    term: &'a Alike,
+    die: &'a Listed,
     parts: [Distribution; 2],
     /// Which rows of the term's die are in the second part.
     second: Vec<bool>,
@@ -28,18 +37,21 @@ pub(super) struct Split<'a> {
 
 /// The places that two dice would span together, in their common step. Fewer is smoother.
 fn roughness(faces: &[i64], second: &[bool]) -> f64 {
-    let (mut span, mut step) = (0.0, 0);
+    let mut span = 0.0;
+    let mut step = 0;
     for side in [false, true] {
         let part: Vec<i64> = faces.iter().zip(second).filter(|row| *row.1 == side).map(|row| *row.0).collect();
         let Some(last) = part.last() else { return f64::INFINITY };
-        (span, step) = (span + last.abs_diff(part[0]) as f64, gcd(step, stride(&part)));
+        span += last.abs_diff(part[0]) as f64;
+        step = gcd(step, stride(&part));
     }
     span / step.max(1) as f64
 }
 
 /// The best of: cutting at the widest gap, parting rare faces from common ones, and taking one face out.
-fn best_parts(die: &Distribution) -> (f64, Vec<bool>) {
-    let faces: Vec<i64> = die.outcomes().collect();
+/// Gives how many times smoother that makes the die, and which rows go in the second part.
+fn best_parts(die: &Listed) -> (f64, Vec<bool>) {
+    let faces: Vec<i64> = (0..die.len()).map(|row| die.outcome(row)).collect();
     let rows = 0..faces.len();
     let gap = (1..faces.len()).max_by_key(|&row| faces[row].abs_diff(faces[row - 1])).unwrap_or(1);
     let rare = rows.clone().map(|row| die.weight(row)).sum::<Wide>() / Wide::new(100.0 * faces.len() as f64);
@@ -58,10 +70,12 @@ impl<'a> Split<'a> {
         if matches!(&whole.terms[..], [term] if term.die.len() == 2) {
             return Ok(None);
         }
-        let scored = whole.terms.iter().map(|term| best_parts(&term.die)).enumerate();
+        let dice = whole.terms.iter().map(|term| term.die.listed(meter)).collect::<Result<Vec<_>>>()?;
+        let scored = dice.iter().map(|die| best_parts(die)).enumerate();
         let Some((index, (_, second))) = scored.max_by(|a, b| a.1.0.total_cmp(&b.1.0)) else { return Ok(None) };
         let mut rest = whole.clone();
         let term = &whole.terms[index];
+        let die = dice[index];
         let removed = Sum::of(&rest.terms.remove(index).die, term.dice);
         let Ok(removed) = removed else { return Ok(None) };
         let ends = rest.lowest.checked_sub(removed.lowest).zip(rest.highest.checked_sub(removed.highest));
@@ -69,12 +83,12 @@ impl<'a> Split<'a> {
         (rest.lowest, rest.highest) = ends;
         let part = |side: bool| {
             let rows = (0..second.len()).filter(|&row| second[row] == side);
-            Table::from_rows(rows.map(|row| (term.die.outcome(row), term.die.weight(row))))
+            Table::from_rows(rows.map(|row| (die.outcome(row), die.weight(row))))
         };
-        let (first_part, second_part) = (part(false), part(true));
+        let [first_part, second_part] = [false, true].map(part);
         let weights = [first_part.total, second_part.total];
         let parts = [Wide::store(first_part, meter)?, Wide::store(second_part, meter)?];
-        Ok(Some(Split { whole, rest, term, parts, second, weights }))
+        Ok(Some(Split { whole, rest, term, die, parts, second, weights }))
     }
 
     fn share(&self) -> f64 {
@@ -124,38 +138,41 @@ impl<'a> Split<'a> {
                 }
             }
         }
-        let end = |top: bool| {
-            let one = |die: &Distribution| {
-                die.weight(if top { die.len() - 1 } else { 0 }) / (0..die.len()).map(|row| die.weight(row)).sum()
-            };
-            self.whole.terms.iter().fold(Wide::ONE, |chance, term| chance * one(&term.die).pow(term.dice))
-        };
+        let mut lowest = (self.whole.lowest, Wide::ONE);
+        let mut highest = (self.whole.highest, Wide::ONE);
+        for term in &self.whole.terms {
+            let die = Wide::table(&term.die, meter)?;
+            lowest.1 = lowest.1 * die.weights[0].pow(term.dice);
+            highest.1 = highest.1 * die.weights[die.len() - 1].pow(term.dice);
+        }
         let bulk = tally.into_table(meter)?;
         let _held = meter.reserve(2.0 * bulk.bytes())?;
         let rows = bulk.rows().map(|(outcome, &chance)| (outcome, chance));
-        Ok(between_ends((self.whole.lowest, end(false)), rows, (self.whole.highest, end(true)), meter)?
-            .trimmed_if(trimmed))
+        Ok(between_ends(lowest, rows, highest, meter)?.trimmed_if(trimmed))
     }
 
     /// The chance of an event, or `None` if all that is known is that it is tiny.
     ///
     /// The counts that matter lie about their tilted mean, and each adds at most its tilted chance
     /// times Chernoff's bound for the event, which says when to stop.
-    pub fn chance(&self, ask: Asker, event: Event, tilt: &Tilt, goal: i64, meter: &Meter) -> Result<Option<Wide>> {
-        let (die, dice) = (&self.term.die, self.term.dice);
+    pub fn chance(&self, ask: Asker, event: Event, leaning: Leaning, meter: &Meter) -> Result<Option<Wide>> {
+        let die = self.die;
+        let dice = self.term.dice;
         let mut tilted = [Wide::ZERO; 2];
         for (row, &side) in self.second.iter().enumerate() {
-            let twos =
-                tilt.rate * (die.outcome(row).abs_diff(die.outcome(0)) / tilt.step) as f64 * std::f64::consts::LOG2_E;
+            let twos = leaning.rate * die.outcome(row).abs_diff(die.outcome(0)) as f64 * std::f64::consts::LOG2_E;
             tilted[usize::from(side)] +=
                 die.weight(row) * Wide::scaled((twos - twos.floor()).exp2(), twos.floor() as i64);
         }
         let start = ((tilted[1] / (tilted[0] + tilted[1])).to_f64() * dice as f64).round() as u64;
         let likeliest = ask(&self.counts(meter)?, Event::Exactly(start as i64), meter)?.wide();
-        let ceiling = tilt.untilt(goal).to_wide();
-        let (mut sum, mut unseen) = (Wide::ZERO, Wide::ZERO);
+        let ceiling = leaning.ceiling;
+        let mut sum = Wide::ZERO;
+        let mut unseen = Wide::ZERO;
         for up in [true, false] {
-            let (mut count, mut likelihood, mut bound) = (start, likeliest, ceiling);
+            let mut count = start;
+            let mut likelihood = likeliest;
+            let mut bound = ceiling;
             loop {
                 if up || count < start {
                     let given = ask(&self.given(count)?, event, meter)?;

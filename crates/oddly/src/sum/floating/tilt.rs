@@ -1,236 +1,199 @@
 //! Tilting: weighting face `x` by `r^x` moves the centre of the sum to any total that we like.
 //!
-//! With `Z` the tilted weight of a whole roll, `P(total) = Q(total) * Z * r^-total`, where `Q` is the tilted
-//! distribution. Near its centre `Q` is large, so a Fourier method finds it with a small relative error.
+//! 1000d6 almost never totals 5000, but with high faces weighted up it usually does. With `Z` the tilted weight of a
+//! whole roll, `P(total) = Q(total) * Z * r^-total`, where `Q` is the tilted distribution. Near its centre `Q` is
+//! large, so a Fourier method finds it with a small relative error.
 
-use super::super::{Sum, Term};
-use crate::distribution::Event;
-use crate::distribution::convolve::Shape;
+use std::f64::consts::LN_2;
+use std::ops::RangeInclusive;
+
+use super::dice::{Dice, Tilted};
+use crate::distribution::Spacing;
 use crate::error::Result;
 use crate::meter::{Held, Meter};
-use crate::number::{Double, Precise, Wide, gcd};
+use crate::number::{Places, Precise, Wide, gcd};
+use crate::sum::Sum;
 
 /// Beyond its window, the tilted sum has less than e^-40 of its weight.
 const WINDOW_LOG: f64 = 40.0;
-/// A face that turns up this rarely among all the tilted dice is left out.
-const ABSENT: f64 = 1e-22;
+/// Places and frequencies must multiply without leaving 64 bits.
+const MOST_PLACES: u64 = 1 << 60;
 
-struct Die {
-    dice: u64,
-    places: Vec<i64>,
-    weights: Vec<Wide>,
-    /// Natural logarithms of the weights, over the largest.
-    logs: Vec<f64>,
-    total: Precise,
-}
-
-/// A sum with its totals numbered from 0 to `span`, in the steps that all its dice share.
-pub(super) struct Lattice {
-    dice: Vec<Die>,
-    lowest: i64,
-    step: u64,
-    pub span: i64,
+/// A sum with its totals numbered from 0, in the steps that all its dice share.
+pub(in crate::sum) struct Lattice {
+    dice: Vec<Dice>,
+    pub spacing: Spacing,
     _held: Held,
 }
 
-/// Alike dice under a tilt.
-pub(super) struct Tilted {
-    pub dice: u64,
-    /// The place of the likeliest face.
-    pub mode: i64,
-    /// Each face's distance from the mode, and its chance.
-    pub faces: Vec<(i64, Double)>,
-    pub deviation: f64,
-}
-
+/// A sum under one tilt.
 pub(super) struct Tilt {
-    pub terms: Vec<Tilted>,
+    pub dice: Vec<Tilted>,
     /// `ln r`, for each step of the lattice.
     pub rate: f64,
-    pub step: u64,
     ratio: Precise,
     pub centre: i64,
     pub deviation: f64,
-    /// The first and last place of the window.
-    pub window: (i64, i64),
+    /// The places that the tilted sum all but surely lands on.
+    pub window: RangeInclusive<i64>,
     /// `Z * r^-centre`
     scale: Precise,
 }
 
-impl Die {
-    /// The likeliest face under this rate, and the mean distance from it and the variance.
-    fn moments(&self, rate: f64) -> (usize, f64, f64) {
-        let mut mode = 0;
-        let log =
-            |i: usize, mode: usize| self.logs[i] - self.logs[mode] + rate * (self.places[i] - self.places[mode]) as f64;
-        for i in 1..self.places.len() {
-            if log(i, mode) > 0.0 {
-                mode = i;
-            }
-        }
-        let (mut total, mut first, mut second) = (0.0, 0.0, 0.0);
-        for i in 0..self.places.len() {
-            let (weight, distance) = (log(i, mode).max(-700.0).exp(), (self.places[i] - self.places[mode]) as f64);
-            (total, first, second) = (total + weight, first + weight * distance, second + weight * distance * distance);
-        }
-        (mode, first / total, (second / total - (first / total).powi(2)).max(0.0))
-    }
-
-    /// The tilted die, and its tilted weight over its plain one, with `r^x` counted from the mode.
-    fn tilted(&self, rate: f64, ratio: Precise) -> (Tilted, Precise) {
-        let (mode, _, variance) = self.moments(rate);
-        let mut power = Precise::ONE / ratio.pow(self.places[mode] as u64);
-        let mut weights = Vec::with_capacity(self.places.len());
-        for (i, weight) in self.weights.iter().enumerate() {
-            weights.push(Precise::new(*weight) * power);
-            if let Some(next) = self.places.get(i + 1) {
-                power =
-                    power * if next - self.places[i] == 1 { ratio } else { ratio.pow(next.abs_diff(self.places[i])) };
-            }
-        }
-        let total = weights[1..].iter().fold(weights[0], |sum, weight| sum + *weight);
-        let inverse = Precise::ONE / total;
-        let faces = (self.places.iter().zip(weights))
-            .map(|(place, weight)| (place - self.places[mode], (weight * inverse).to_double()))
-            .filter(|(_, chance)| chance.to_f64() * self.dice as f64 > ABSENT)
-            .collect();
-        (Tilted { dice: self.dice, mode: self.places[mode], faces, deviation: variance.sqrt() }, total / self.total)
-    }
+/// Where a tilted sum lands.
+struct Aim {
+    /// How far its mean lies above the place that was aimed at.
+    miss: f64,
+    variance: f64,
 }
 
 impl Lattice {
-    /// `None` if the sum has too many places to number.
-    pub fn new(sum: &Sum, meter: &Meter) -> Result<Option<Lattice>> {
-        let step = sum.terms.iter().fold(0, |step, term| gcd(step, Shape::of_die(&term.die, false).step));
+    /// With every face listed. `None` if the sum has too many places to number.
+    pub fn of_faces(sum: &Sum, meter: &Meter) -> Result<Option<Lattice>> {
+        let step = sum.terms.iter().fold(0, |step, term| gcd(step, term.die.step()));
         let span = sum.highest.abs_diff(sum.lowest) / step;
-        if span >= 1 << 60 {
+        if span >= MOST_PLACES {
             return Ok(None);
         }
-        let faces: usize = sum.terms.iter().map(|term| term.die.len()).sum();
-        let _held = meter.reserve(100.0 * faces as f64)?;
-        meter.charge(60 * faces)?;
-        let die = |Term { die, dice }: &Term| {
-            let weights: Vec<Wide> = (0..die.len()).map(|row| die.weight(row)).collect();
-            let largest = weights.iter().fold(Wide::ZERO, |most, &weight| if weight > most { weight } else { most });
-            Die {
-                dice: *dice,
-                places: die.outcomes().map(|face| (face.abs_diff(die.outcome(0)) / step) as i64).collect(),
-                logs: weights.iter().map(|&weight| (weight / largest).ln()).collect(),
-                total: weights[1..].iter().fold(Precise::new(weights[0]), |sum, &weight| sum + Precise::new(weight)),
-                weights,
-            }
-        };
-        Ok(Some(Lattice {
-            dice: sum.terms.iter().map(die).collect(),
-            lowest: sum.lowest,
-            step,
-            span: span as i64,
-            _held,
-        }))
+        let faces: f64 = sum.terms.iter().map(|term| term.die.rows() as f64).sum();
+        let _held = meter.reserve(100.0 * faces)?;
+        meter.charge(60 * faces as usize)?;
+        let dice = sum.terms.iter().map(|term| Ok(Dice::listed(term.dice, term.die.listed(meter)?, step)));
+        let spacing = Spacing { lowest: sum.lowest, step, places: span + 1 };
+        Ok(Some(Lattice { dice: dice.collect::<Result<_>>()?, spacing, _held }))
     }
 
-    pub fn outcome(&self, place: i64) -> i64 {
-        self.lowest.wrapping_add_unsigned(self.step * place as u64)
+    /// For fair dice, given how many there are of each number of sides.
+    pub fn of_fair_dice(dice: impl Iterator<Item = (u64, u64)>, spacing: Spacing) -> Option<Lattice> {
+        let dice = dice.map(|(count, sides)| Dice::fair(count, sides)).collect();
+        (spacing.places <= MOST_PLACES).then(|| Lattice { dice, spacing, _held: Held::default() })
     }
 
-    /// The lowest or highest total, and its chance.
-    pub fn end(&self, top: bool) -> (i64, Wide) {
-        let one = |die: &Die| Precise::new(die.weights[if top { die.weights.len() - 1 } else { 0 }]) / die.total;
-        let chance = self.dice.iter().fold(Precise::ONE, |chance, die| chance * one(die).pow(die.dice));
-        (self.outcome(if top { self.span } else { 0 }), chance.to_wide())
+    /// The highest place.
+    pub fn span(&self) -> i64 {
+        self.spacing.places as i64 - 1
+    }
+
+    /// The lowest and the highest total, each with its chance.
+    pub fn ends(&self) -> [(i64, Wide); 2] {
+        let both = |all: [Precise; 2], dice: &Dice| [0, 1].map(|end| all[end] * dice.ends()[end]);
+        let [lowest, highest] = self.dice.iter().fold([Precise::ONE; 2], both);
+        [(self.spacing.lowest, lowest.to_wide()), (self.spacing.outcome(self.span() as u64), highest.to_wide())]
     }
 
     pub fn is_symmetric(&self) -> bool {
-        self.dice.iter().all(|Die { places, weights, .. }| {
-            let mirrored = places.iter().rev().map(|place| places[places.len() - 1] - place);
-            weights.iter().eq(weights.iter().rev()) && mirrored.eq(places.iter().copied())
-        })
+        self.dice.iter().all(Dice::is_symmetric)
     }
 
-    /// How far the tilted mean lies above `place`, and the tilted variance.
-    fn miss(&self, rate: f64, place: i64, meter: &Meter) -> Result<(f64, f64)> {
-        let (mut modes, mut rest, mut variance) = (0, 0.0, 0.0);
-        for die in &self.dice {
-            meter.charge(20 * die.places.len())?;
-            let (mode, mean, spread) = die.moments(rate);
-            modes += die.places[mode] * die.dice as i64;
-            (rest, variance) = (rest + mean * die.dice as f64, variance + spread * die.dice as f64);
+    fn aim(&self, rate: f64, place: i64, meter: &Meter) -> Result<Aim> {
+        let mut modes = 0;
+        let mut from_modes = 0.0;
+        let mut variance = 0.0;
+        for dice in &self.dice {
+            meter.charge(20 * dice.size())?;
+            let spread = dice.spread(rate);
+            modes += spread.mode * dice.count as i64;
+            from_modes += spread.mean * dice.count as f64;
+            variance += spread.variance * dice.count as f64;
         }
-        Ok(((modes - place) as f64 + rest, variance))
+        Ok(Aim { miss: (modes - place) as f64 + from_modes, variance })
     }
 
-    /// The rate that centres the sum on `place`, by Newton's method within a bracket.
+    pub fn deviation_at(&self, rate: f64, meter: &Meter) -> Result<f64> {
+        Ok(self.aim(rate, 0, meter)?.variance.sqrt())
+    }
+
+    /// The rate that centres the sum on `place`, by Newton's method within a bracket, starting from `rate`.
     pub fn rate_for(&self, place: i64, mut rate: f64, meter: &Meter) -> Result<f64> {
         // No finite rate reaches an end itself.
-        let inward = if place <= 0 {
-            0.3
-        } else if place >= self.span {
-            -0.3
-        } else {
-            0.0
+        let inward = match place {
+            ..=0 => 0.3,
+            _ if place >= self.span() => -0.3,
+            _ => 0.0,
         };
-        let widest = self.dice.iter().map(|die| die.places[die.places.len() - 1]).max().unwrap_or(1);
-        let (mut low, mut high) = (f64::NEG_INFINITY, f64::INFINITY);
+        let widest = self.dice.iter().map(Dice::span).max().unwrap_or(1);
+        let mut bracket = f64::NEG_INFINITY..f64::INFINITY;
         for _ in 0..300 {
-            let (miss, variance) = self.miss(rate, place.clamp(0, self.span), meter)?;
+            let Aim { miss, variance } = self.aim(rate, place.clamp(0, self.span()), meter)?;
             let miss = miss - inward;
             if miss.abs() <= 0.1 * variance.sqrt() {
                 break;
             }
             if miss > 0.0 {
-                high = rate
+                bracket.end = rate
             } else {
-                low = rate
+                bracket.start = rate
             }
             let leap = 2.0 * rate.abs() + 4.0 / widest as f64;
             let next = rate - (miss / variance).clamp(-leap, leap);
-            rate = if low < next && next < high { next } else { (low + high) / 2.0 };
+            let is_inside = bracket.start < next && next < bracket.end;
+            rate = if is_inside { next } else { (bracket.start + bracket.end) / 2.0 };
         }
         Ok(if rate.is_finite() { rate } else { 0.0 })
     }
 
-    pub fn tilt(&self, rate: f64, meter: &Meter) -> Result<Tilt> {
-        // The ratio is exact by definition, and the rate is rounded to fit it.
-        let twos = (rate / std::f64::consts::LN_2).round();
-        let digits = (rate - twos * std::f64::consts::LN_2).exp();
-        let (ratio, rate) =
-            (Precise::new(Wide::scaled(digits, twos as i64)), digits.ln() + twos * std::f64::consts::LN_2);
-        let (mut terms, mut scale, mut modes) = (Vec::new(), Precise::ONE, 0);
-        let (mut first, mut last, mut jump) = (0, 0, 0);
-        for die in &self.dice {
-            meter.charge(500 + 100 * die.places.len())?;
-            let (tilted, weight) = die.tilted(rate, ratio);
-            let (below, above, dice) = (tilted.faces[0].0, tilted.faces[tilted.faces.len() - 1].0, die.dice as i64);
-            (modes, first, last) = (modes + tilted.mode * dice, first + below * dice, last + above * dice);
-            (scale, jump) = (scale * weight.pow(die.dice), jump.max(above - below));
-            terms.push(tilted);
+    /// The rate under which these places are likely: the one for their nearer end, or 0 if they hold the mean.
+    pub fn rate_within(&self, places: &Places, meter: &Meter) -> Result<f64> {
+        let [first, last] = [places.start as i64, places.end as i64 - 1];
+        if self.aim(0.0, first, meter)?.miss < 0.0 {
+            Ok(self.rate_for(first, 0.0, meter)?.max(0.0))
+        } else if self.aim(0.0, last, meter)?.miss > 0.0 {
+            Ok(self.rate_for(last, 0.0, meter)?.min(0.0))
+        } else {
+            Ok(0.0)
         }
-        let (miss, variance) = self.miss(rate, modes, meter)?;
-        let from_modes = (miss.round() as i64).clamp(first, last);
-        // Bernstein's inequality: a sum of bounded steps rarely strays further than this.
-        let slack = WINDOW_LOG * jump as f64 / 3.0;
-        let reach = (slack + (slack * slack + 2.0 * WINDOW_LOG * variance).sqrt()).min(self.span as f64) as i64 + 1;
-        let window = (modes + first.max(from_modes - reach), modes + last.min(from_modes + reach));
-        let mut tilt =
-            Tilt { terms, rate, step: self.step, ratio, centre: modes, deviation: variance.sqrt(), window, scale };
-        (tilt.scale, tilt.centre) = (tilt.untilt(modes + from_modes), modes + from_modes);
+    }
+
+    pub(super) fn tilt(&self, rate: f64, meter: &Meter) -> Result<Tilt> {
+        let (ratio, rate) = exact_ratio(rate);
+        let mut tilted = Vec::new();
+        let mut scale = Precise::ONE;
+        let mut modes = 0;
+        for dice in &self.dice {
+            meter.charge(1500 + 100 * dice.size())?;
+            let dice = dice.tilted(rate, ratio);
+            modes += dice.spread.mode * dice.count as i64;
+            scale = scale * dice.weight.pow(dice.count);
+            tilted.push(dice);
+        }
+        let aim = self.aim(rate, modes, meter)?;
+        let (from_modes, window) = self.window(&tilted, aim.miss.round() as i64);
+        let window = modes + window.start()..=modes + window.end();
+        let mut tilt = Tilt { dice: tilted, rate, ratio, centre: modes, deviation: aim.variance.sqrt(), window, scale };
+        tilt.scale = tilt.untilt(modes + from_modes);
+        tilt.centre = modes + from_modes;
         Ok(tilt)
     }
 
-    /// The tilt under which an event is likely, and the place where the event starts; `None` if it cannot occur.
-    pub fn tilt_for(&self, event: Event, meter: &Meter) -> Result<Option<(Tilt, i64)>> {
-        let (Event::Exactly(outcome) | Event::AtLeast(outcome) | Event::AtMost(outcome)) = event;
-        let rise = outcome.abs_diff(self.lowest);
-        let place = if matches!(event, Event::AtLeast(_)) { rise.div_ceil(self.step) } else { rise / self.step } as i64;
-        let rate = self.rate_for(place, 0.0, meter)?;
-        let rate = match event {
-            Event::Exactly(_) if !rise.is_multiple_of(self.step) => return Ok(None),
-            Event::Exactly(_) => rate,
-            Event::AtLeast(_) => rate.max(0.0),
-            Event::AtMost(_) => rate.min(0.0),
-        };
-        Ok(Some((self.tilt(rate, meter)?, place)))
+    /// The centre and the window of a tilted sum with this mean, all counted from the total of the modes.
+    fn window(&self, tilted: &[Tilted], mean: i64) -> (i64, RangeInclusive<i64>) {
+        let mut first = 0;
+        let mut last = 0;
+        let mut jump = 0.0f64;
+        let mut variance = 0.0;
+        for dice in tilted {
+            let reach = dice.reach();
+            first += reach.below * dice.count as i64;
+            last += reach.above * dice.count as i64;
+            jump = jump.max(reach.jump);
+            variance += reach.variance * dice.count as f64;
+        }
+        // Bernstein's inequality: a sum of bounded steps rarely strays further than this.
+        let slack = WINDOW_LOG * jump / 3.0;
+        let stray = (slack + (slack * slack + 2.0 * WINDOW_LOG * variance).sqrt()).min(self.span() as f64) as i64 + 1;
+        let centre = mean.clamp(first, last);
+        (centre, first.max(centre - stray)..=last.min(centre + stray))
     }
+}
+
+/// A ratio that is exact by definition, and its logarithm, which is `rate` rounded to fit it.
+fn exact_ratio(rate: f64) -> (Precise, f64) {
+    if rate.abs() < 0.5 {
+        return (Precise::one_plus(rate.exp_m1()), rate);
+    }
+    let twos = (rate / LN_2).round();
+    let digits = (rate - twos * LN_2).exp();
+    (Precise::new(Wide::scaled(digits, twos as i64)), digits.ln() + twos * LN_2)
 }
 
 impl Tilt {
@@ -241,8 +204,8 @@ impl Tilt {
         if place < self.centre { self.scale * power } else { self.scale / power }
     }
 
-    /// The change in [`untilt`](Self::untilt) from one place to the next, going up or down.
-    pub fn untilt_step(&self, up: bool) -> Precise {
-        if up { Precise::ONE / self.ratio } else { self.ratio }
+    /// The change in [`untilt`](Self::untilt) from one place to the next, in a direction of 1 or -1.
+    pub fn untilt_step(&self, direction: i64) -> Precise {
+        if direction > 0 { Precise::ONE / self.ratio } else { self.ratio }
     }
 }

@@ -1,0 +1,7 @@
+//! New distributions from old: functions of one or two rolls, their sum, and one roll deciding on another.
+
+mod arithmetic;
+pub(crate) mod convolve;
+mod mix;
+
+pub(crate) use mix::{Mixer, check_condition};

@@ -1,0 +1,85 @@
+//! The table model: cells of text, which the terminal, Markdown, HTML and the web page only arrange.
+
+use serde::Serialize;
+
+use crate::error::Result;
+use crate::meter::{Held, Meter};
+
+/// The memory that a line takes beyond its text, and the same for each of its cells.
+const LINE_BYTES: usize = 80;
+const CELL_BYTES: usize = 72;
+
+#[derive(Clone, Default, Serialize)]
+pub(crate) struct Cell {
+    pub text: String,
+    /// The chance that it shows, for shading it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub share: Option<f64>,
+}
+
+impl From<String> for Cell {
+    fn from(text: String) -> Cell {
+        Cell { text, share: None }
+    }
+}
+
+#[derive(Clone, Default, Serialize)]
+pub(crate) struct Line {
+    /// What stands in the first column.
+    pub label: String,
+    pub cells: Vec<Cell>,
+    /// The length of its bar, in any unit.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub bar: Option<f64>,
+}
+
+/// Hands each line of a table in turn to a visitor.
+pub(super) type Lines<'a> = Box<dyn Fn(&mut dyn FnMut(&Line) -> Result<()>) -> Result<()> + 'a>;
+
+#[derive(Default)]
+pub(crate) struct Table<'a> {
+    pub title: Option<String>,
+    pub subtitle: Option<String>,
+    /// The heading of the labels, and then of each column of cells; or nothing.
+    pub head: Vec<String>,
+    /// Every line; or, in a table too long to hold, a sample with the widest cells and the longest bar.
+    pub lines: Vec<Line>,
+    /// Whether the labels are text rather than numbers.
+    pub labelled: bool,
+    pub footnotes: Vec<String>,
+    /// Makes the lines of a table that is too long to hold.
+    pub(super) endless: Option<Lines<'a>>,
+    pub(super) bytes: usize,
+    pub(super) held: Held,
+}
+
+impl<'a> Table<'a> {
+    pub(super) fn push(&mut self, line: Line, meter: &Meter) -> Result<()> {
+        let bytes =
+            LINE_BYTES + line.label.len() + line.cells.iter().map(|cell| CELL_BYTES + cell.text.len()).sum::<usize>();
+        self.bytes += bytes;
+        meter.charge(10 * bytes)?;
+        meter.grow(&mut self.held, self.bytes as f64)?;
+        self.lines.push(line);
+        Ok(())
+    }
+
+    pub fn each_line(&self, mut visit: impl FnMut(&Line) -> Result<()>) -> Result<()> {
+        match &self.endless {
+            Some(lines) => lines(&mut visit),
+            None => self.lines.iter().try_for_each(visit),
+        }
+    }
+
+    /// A line for each column, and a column for each line.
+    pub(super) fn transposed(self) -> Table<'a> {
+        let mut headings = self.head.into_iter();
+        let mut head = Vec::from_iter(headings.next());
+        let mut lines: Vec<Line> = headings.map(|label| Line { label, ..Line::default() }).collect();
+        for column in self.lines {
+            head.push(column.label);
+            lines.iter_mut().zip(column.cells).for_each(|(line, cell)| line.cells.push(cell));
+        }
+        Table { head, lines, labelled: true, ..self }
+    }
+}

@@ -1,0 +1,188 @@
+//! Tables with a line for each total or name: of one output, with bars, or of several side by side.
+
+use super::Cells;
+use crate::distribution::{Moments, Share, View};
+use crate::error::{Result, printable};
+use crate::number::Chance;
+use crate::report::Output;
+use crate::report::model::labels::{ShortLabels, remarks};
+use crate::report::model::rows::Rows;
+use crate::report::model::table::{Cell, Line, Table};
+use crate::report::model::{Column, Row, every_row};
+
+/// A table of every row is held whole if it has no more cells than this. A longer one is written as it is made.
+const HELD_CELLS: usize = 50_000;
+/// The lines of these percentiles, of the ends and of the peak stand for a table that is not held.
+const SAMPLED: [f64; 5] = [0.01, 1.0, 50.0, 99.0, 99.99];
+
+/// The chances that each line of a table is made from.
+struct Reading {
+    output: usize,
+    view: View,
+}
+
+/// One table in the making.
+struct ByTotal<'a> {
+    cells: Cells<'a>,
+    outputs: Vec<Output>,
+    /// Whether it is of one output, which leaves room for its running chance and a bar.
+    is_single: bool,
+}
+
+impl<'a> Cells<'a> {
+    pub(super) fn by_total(self, outputs: Vec<Output>) -> Result<Table<'a>> {
+        let is_single = outputs.len() == 1 && !self.layout.transpose;
+        let by_total = ByTotal { cells: self, outputs, is_single };
+        let table = if is_single { by_total.frame_of_one()? } else { by_total.frame_of_several() };
+        if is_single && by_total.outputs[0].table.is_empty() {
+            return Ok(Table { title: table.title, subtitle: Some("no outcomes".into()), ..Table::default() });
+        }
+        let table = by_total.filled(table)?;
+        Ok(if self.layout.transpose { table.transposed() } else { table })
+    }
+}
+
+impl<'a> ByTotal<'a> {
+    fn has_only_names(&self) -> bool {
+        self.outputs.iter().all(|output| output.statistics.is_none())
+    }
+
+    /// The view of the second column of a single output.
+    fn running_view(&self) -> View {
+        if self.cells.layout.view == View::AtMost { View::AtMost } else { View::AtLeast }
+    }
+
+    fn shows_fractions(&self) -> bool {
+        self.cells.total(&self.outputs[0]).is_some_and(|total| !self.cells.is_long(total))
+    }
+
+    fn frame_of_one(&self) -> Result<Table<'a>> {
+        let output = &self.outputs[0];
+        let named = output.names().is_some();
+        let headings = [
+            Some(if named { "result" } else { "total" }),
+            self.cells.total(output).map(|_| "ways"),
+            self.shows_fractions().then_some("fraction"),
+            Some("chance"),
+            (!named).then(|| self.running_view().heading()),
+        ];
+        Ok(Table {
+            title: Some(printable(&output.label)),
+            subtitle: Some(self.cells.statistics(output)?),
+            head: headings.into_iter().flatten().map(String::from).collect(),
+            labelled: named,
+            ..Table::default()
+        })
+    }
+
+    fn frame_of_several(&self) -> Table<'a> {
+        let labelled = self.has_only_names();
+        let corner = match self.cells.layout.view {
+            _ if labelled => "result",
+            View::Normal => "total",
+            view => view.heading(),
+        };
+        let ShortLabels { title, labels } = ShortLabels::of(&self.outputs);
+        let head = std::iter::once(corner.into()).chain(labels).collect();
+        Table { title, head, labelled, footnotes: vec![remarks(&self.outputs)], ..Table::default() }
+    }
+
+    fn readings(&self) -> Vec<Reading> {
+        match self.is_single {
+            true => [View::Normal, self.running_view()].map(|view| Reading { output: 0, view }).into(),
+            false => (0..self.outputs.len()).map(|output| Reading { output, view: self.cells.layout.view }).collect(),
+        }
+    }
+
+    /// The line for a row, given a chance for each of the [`readings`](Self::readings).
+    fn line(&self, row: &Row, chances: Vec<Option<Chance>>) -> Result<Line> {
+        let mut line = Line { label: printable(&row.label()), ..Line::default() };
+        let ([Some(chance), Some(running)], true) = (&chances[..], self.is_single) else {
+            line.cells = chances.into_iter().map(|chance| self.cells.chance(chance)).collect::<Result<_>>()?;
+            return Ok(line);
+        };
+        if let Some((ways, total)) = chance.fraction().filter(|_| self.cells.layout.counts) {
+            self.cells.meter.charge(4 * total.printing_work())?;
+            line.cells.push(self.cells.count(ways)?.into());
+            line.cells.extend(self.shows_fractions().then(|| chance.to_string().into()));
+        }
+        let [plain, running] = [chance, running].map(|chance| self.cells.percent(chance));
+        line.bar = if self.cells.layout.view == View::Normal { plain.share } else { running.share };
+        line.cells.push(plain.text.into());
+        line.cells.extend((!self.has_only_names()).then(|| running.text.into()));
+        Ok(line)
+    }
+
+    /// The lines under several outputs' totals.
+    fn statistic_lines(&self) -> Vec<Line> {
+        let line = |label: &str, value: fn(&Moments) -> f64| {
+            let text = |output: &Output| Some(self.cells.decimal(value(&output.statistics.as_ref()?.moments)));
+            let cells = self.outputs.iter().map(|output| Cell::from(text(output).unwrap_or_default())).collect();
+            Line { label: label.into(), cells, bar: None }
+        };
+        match self.is_single || self.has_only_names() {
+            true => Vec::new(),
+            false => vec![line("mean", |moments| moments.mean), line("deviation", Moments::deviation)],
+        }
+    }
+
+    /// The rows that stand for a table too long to hold.
+    fn sample(&self) -> Result<Rows<'_>> {
+        let mut outcomes = Vec::new();
+        for output in self.outputs.iter().filter(|output| output.statistics.is_some()) {
+            let mut shown = output.table.shown_within(i64::MIN..=i64::MAX);
+            outcomes.extend(shown.next().into_iter().chain(shown.next_back()));
+            outcomes.extend(output.table.likeliest(self.cells.meter)?);
+            for percent in SAMPLED {
+                outcomes.extend(output.table.outcome_at_share(Share::new(percent)?, self.cells.meter)?);
+            }
+        }
+        outcomes.sort_unstable();
+        outcomes.dedup();
+        Ok(Rows::of(outcomes, &self.outputs))
+    }
+
+    fn filled(self, mut table: Table<'a>) -> Result<Table<'a>> {
+        let Cells { layout, meter } = self.cells;
+        // A transposed table has its totals across, so it cannot be written a line at a time.
+        let most_cells = if layout.transpose { (meter.max_memory() / 100) as usize } else { HELD_CELLS };
+        let held = match layout.all {
+            true => Rows::all(&self.outputs, most_cells / self.outputs.len()),
+            false => Some(Rows::folded(&self.outputs, meter)?),
+        };
+        let is_held = held.is_some();
+        if layout.transpose && !is_held {
+            meter.reserve(f64::INFINITY)?;
+        }
+        let rows = held.map_or_else(|| self.sample(), Ok)?;
+        let _held = meter.reserve((size_of::<Chance>() * rows.len()) as f64 * self.outputs.len() as f64)?;
+        let mut columns = Vec::new();
+        for Reading { output, view } in self.readings() {
+            columns.push(rows.chances(&self.outputs[output], view, self.cells.need(), meter)?.into_iter());
+        }
+        for row in rows.iter() {
+            table.push(self.line(&row, columns.iter_mut().map(|column| column.next().flatten()).collect())?, meter)?;
+        }
+        self.statistic_lines().into_iter().try_for_each(|line| table.push(line, meter))?;
+        table.footnotes.extend(rows.folding);
+        if self.is_single && self.outputs[0].table.is_trimmed() {
+            table.footnotes.push("totals rarer than 1e-300 have no row; --exactly and --at-least reach them".into());
+        }
+        if !is_held {
+            table.endless = Some(Box::new(move |visit| self.every_line(visit)));
+        }
+        Ok(table)
+    }
+
+    fn every_line(&self, visit: &mut dyn FnMut(&Line) -> Result<()>) -> Result<()> {
+        let column =
+            |Reading { output, view }| Column::new(&self.outputs[output], view, self.cells.need(), self.cells.meter);
+        let mut columns: Vec<Column> = self.readings().into_iter().map(column).collect();
+        for row in every_row(&self.outputs) {
+            self.cells.meter.charge(600 * columns.len())?;
+            let chances = columns.iter_mut().map(|column| column.chance(&row)).collect::<Result<_>>()?;
+            visit(&self.line(&row, chances)?)?;
+        }
+        self.statistic_lines().iter().try_for_each(visit)
+    }
+}

@@ -1,0 +1,81 @@
+//! What oddly's own shells share with the library: the command line, the web page and the Python package.
+//!
+//! None of it is part of the library's promised interface. It changes with those shells, without notice.
+
+use serde::Serialize;
+
+use crate::distribution::{Distribution, View};
+use crate::error::Result;
+use crate::meter::Meter;
+use crate::number::Rounding;
+use crate::options::Options;
+use crate::report::model::{Line, chart, labels, table};
+use crate::report::{Layout, Report, json};
+
+/// Makes a distribution's counts now, under these limits, so that reading them takes no further work.
+pub fn list_rows(distribution: &Distribution, options: &Options) -> Result<()> {
+    distribution.listed(&Meter::new(options)).map(drop)
+}
+
+/// [`Distribution::probabilities`], under these limits.
+pub fn probabilities(distribution: &Distribution, options: &Options) -> Result<Vec<f64>> {
+    let meter = Meter::new(options);
+    let mut stream = distribution.probability_stream(View::Normal, Rounding::F64, &meter)?;
+    std::iter::from_fn(|| stream.next(&meter).transpose()).map(|chance| Ok(chance?.to_f64())).collect()
+}
+
+/// Refuses if this many bytes would pass the memory limit.
+pub fn check_memory(bytes: f64, options: &Options) -> Result<()> {
+    Meter::new(options).reserve(bytes).map(drop)
+}
+
+/// The lines and the columns of cells that one page of a table holds.
+const PAGE_LINES: usize = 200;
+const PANEL_COLUMNS: usize = 12;
+
+#[derive(Serialize)]
+struct TablePage<'a> {
+    title: Option<String>,
+    subtitle: Option<String>,
+    head: Vec<&'a String>,
+    lines: Vec<Line>,
+    footnotes: Vec<String>,
+    /// How exact the outputs are.
+    remarks: String,
+    page: usize,
+    pages: usize,
+    panel: usize,
+    panels: usize,
+}
+
+/// One page of the table model, as JSON. A panel is a stretch of its columns.
+pub fn table_json(report: &Report, layout: &Layout, page: usize, panel: usize, options: &Options) -> Result<String> {
+    let meter = Meter::new(options);
+    let table = table(report.outputs(), layout, &meter)?;
+    let pages = table.lines.len().div_ceil(PAGE_LINES).max(1);
+    let panels = table.head.len().saturating_sub(1).div_ceil(PANEL_COLUMNS).max(1);
+    let page = page.min(pages - 1);
+    let panel = panel.min(panels - 1);
+    let in_panel = |line: &Line| {
+        let cells = line.cells.iter().skip(panel * PANEL_COLUMNS).take(PANEL_COLUMNS).cloned().collect();
+        Line { label: line.label.clone(), cells, bar: line.bar }
+    };
+    let headings = table.head.iter().skip(1 + panel * PANEL_COLUMNS).take(PANEL_COLUMNS);
+    Ok(json::text_of(&TablePage {
+        head: table.head.first().into_iter().chain(headings).collect(),
+        lines: table.lines.iter().skip(page * PAGE_LINES).take(PAGE_LINES).map(in_panel).collect(),
+        title: table.title.clone(),
+        subtitle: table.subtitle.clone(),
+        footnotes: table.footnotes.clone(),
+        remarks: labels::remarks(report.outputs()),
+        page,
+        pages,
+        panel,
+        panels,
+    }))
+}
+
+/// The chart model, as JSON.
+pub fn chart_json(report: &Report, layout: &Layout, options: &Options) -> Result<String> {
+    Ok(json::text_of(&chart::chart(report.outputs(), layout, &Meter::new(options))?))
+}
