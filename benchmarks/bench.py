@@ -8,6 +8,7 @@ from pathlib import Path
 import measure
 import pools
 import programs
+import sizes
 import sums
 import wasm
 
@@ -23,7 +24,9 @@ def main(words: list[str]) -> int:
     files = [word for word in words if "programs" in words and word.endswith((".jsonl", ".jsonl.gz"))]
     names = [word for word in words if word not in files]
     sections: dict[str, Callable[[], None]] = {
-        "sums": sums.run,
+        "probabilities": sums.probabilities,
+        "counts": sums.counts,
+        "sizes": sizes.run,
         "pools": pools.run,
         "programs": partial(programs.run, [Path(file) for file in files]),
         "risk": programs.risk,

@@ -96,10 +96,6 @@ def ratio(times: float) -> str:
     return f"{times:.1f}x" if times < 100 else f"{times:,.0f}x"
 
 
-def verdict(target: str, met: bool) -> str:
-    return f"{target}, {'met' if met else '**missed**'}"
-
-
 def table(title: str, heads: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
     print(f"### {title}\n")
     for row in (heads, ["---", *["---:"] * (len(heads) - 1)], *rows):

@@ -9,7 +9,7 @@ from statistics import geometric_mean
 from typing import Any
 
 import icepool  # type: ignore[import-untyped]
-from measure import check, duration, python, ratio, table, verdict
+from measure import check, duration, python, ratio, table
 
 import oddly
 
@@ -95,6 +95,5 @@ def run() -> None:
         rows.append([name, *first, duration(again.seconds), duration(theirs_again.seconds), ratio(leads[-1][1])])
     columns = list(zip(*leads, strict=True))
     rows.append(["Geometric mean", *(cell for column in columns for cell in ("", "", ratio(geometric_mean(column))))])
-    rows.append(["Target", *(cell for column in columns for cell in ("", "", verdict("ahead", min(column) > 1)))])
     heads = ["Work", "oddly", "icepool", "Lead", "oddly, repeated", "icepool, repeated", "Lead, repeated"]
     table("From Python", heads, rows)

@@ -9,7 +9,7 @@ from statistics import geometric_mean
 
 import icepool  # type: ignore[import-untyped]
 import numpy as np
-from measure import BUDGET_SECONDS, MIB, Fields, Run, check, duration, memory, ratio, rust, table, verdict
+from measure import BUDGET_SECONDS, Fields, Run, check, duration, memory, ratio, rust, table
 from sums import floating_rows, icepool_fingerprint
 
 CAP_SECONDS = 10.0
@@ -94,14 +94,14 @@ def large_row(dice: int, sides: int, keep: int, precision: str) -> list[str]:
     check(isclose(float(outcomes @ chances), mean, rel_tol=1e-10), f"{roll} has its mean")
     result = "exact" if "fingerprint" in ours.answer else "floating point"
     work = f"`{roll}{' --exact' if precision == 'exact' else ''}`"
-    return [work, result, duration(ours.seconds), memory(ours.peak), verdict("2 GiB", 0 < ours.peak <= 2048 * MIB)]
+    return [work, result, duration(ours.seconds), memory(ours.peak)]
 
 
 def run() -> None:
     ours = [rust("pools", "exact", case.roll, DEPTH) for case in CASES]
     rows = [[f"`{case.roll}`", duration(one.seconds)] for case, one in zip(CASES, ours, strict=True)]
-    means, goals = ["Geometric mean", ""], ["Target, and ahead on each", ""]
-    for peer, target in ((icepool_seconds, 300), (eurydice_seconds, 30)):
+    means = ["Geometric mean", ""]
+    for peer in (icepool_seconds, eurydice_seconds):
         times = [peer(case, one) for case, one in zip(CASES, ours, strict=True)]
         leads = [(seconds or CAP_SECONDS) / one.seconds for seconds, one in zip(times, ours, strict=True)]
         for row, seconds, lead in zip(rows, times, leads, strict=True):
@@ -110,9 +110,8 @@ def run() -> None:
         # A capped time is a guess, so it does not count toward the mean.
         mean = geometric_mean(lead for lead, seconds in zip(leads, times, strict=True) if seconds)
         means += ["", ratio(mean)]
-        goals += ["", verdict(f"{target}x", mean >= target and min(leads) > 1)]
-    table("Exact, keeping the highest", ["Work", "oddly", "icepool", "Lead", "Eurydice", "Lead"], [*rows, means, goals])
+    table("Exact, keeping the highest", ["Work", "oddly", "icepool", "Lead", "Eurydice", "Lead"], [*rows, means])
 
     large = [large_row(100, 100, 50, "default"), large_row(1000, 100, 500, "default")]
     large.append(large_row(1000, 100, 500, "exact"))
-    table("Large pools", ["Work", "Result", "oddly", "Peak memory", "Target"], large)
+    table("Large pools", ["Work", "Result", "oddly", "Peak memory"], large)

@@ -2,28 +2,22 @@
 
 import gzip
 import json
-import os
-import shutil
-import subprocess
 import sys
-import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from math import isclose
 from pathlib import Path
 from statistics import geometric_mean
-from threading import Timer
 
-from measure import HERE, MIB, duration, memory, ratio, table, verdict
+import process
+from measure import HERE, duration, memory, ratio, table
+from process import Attempt, best
 
-ODDLY = [os.environ.get("ODDLY") or str(HERE.parent / "target/release/oddly"), "run", "-", "--format", "json"]
+ODDLY = [process.ODDLY, "run", "-", "--format", "json"]
 EURYDICE = [str(HERE / "target/release/examples/eurydice")]
 CAP_SECONDS = 2.0
 RISK_SECONDS = 60.0
-QUICK_SECONDS = 0.1
-"""A quicker run is taken as the best of three."""
 FEW = 12
-PEAK = 256 * MIB
 
 DUEL = """
 function: duel ATTACK:s against DEFENCE:s {
@@ -33,17 +27,6 @@ function: duel ATTACK:s against DEFENCE:s {
 }
 output [duel Nd6 against Nd6]
 """
-
-
-@dataclass(frozen=True)
-class Attempt:
-    seconds: float
-    failure: str
-    """Empty if the engine answered."""
-    printed: bytes
-
-    def __str__(self) -> str:
-        return self.failure or duration(self.seconds)
 
 
 @dataclass(frozen=True)
@@ -61,41 +44,6 @@ class Race:
     def row(self) -> list[str]:
         lead = "" if self.ours.failure or self.theirs.failure else ratio(self.lead)
         return [self.name, str(self.ours), str(self.theirs), lead, memory(self.peak)]
-
-
-def once(command: Sequence[str], program: str, cap: float) -> Attempt:
-    # A timer, since subprocess's own timeout polls, and its sleeps would be a large part of a short run.
-    timer = Timer(cap, lambda: process.kill())
-    timer.start()
-    try:
-        start = time.perf_counter()
-        process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
-        printed, _ = process.communicate(program.encode())
-        seconds = time.perf_counter() - start
-    finally:
-        timer.cancel()
-    if seconds >= cap:
-        return Attempt(seconds, f"over {duration(cap)}", b"")
-    return Attempt(seconds, f"exit status {process.returncode}" if process.returncode else "", printed)
-
-
-def best(command: Sequence[str], program: str, cap: float) -> Attempt:
-    first = once(command, program, cap)
-    if first.failure or first.seconds > QUICK_SECONDS:
-        return first
-    repeats = [once(command, program, cap) for _ in range(2)]
-    return min(first, *repeats, key=lambda attempt: (not attempt.failure, attempt.seconds))
-
-
-def peak(program: str) -> int:
-    """From GNU time, in a run of its own: a direct child's figure would start from this interpreter's size."""
-    tool = shutil.which("gtime") or shutil.which("time")
-    if not tool:
-        return 0
-    command = [tool, "-f", "%M", *ODDLY]
-    said = subprocess.run(command, input=program.encode(), stdout=subprocess.DEVNULL, stderr=subprocess.PIPE).stderr
-    last = said.strip().rpartition(b"\n")[2]
-    return 1024 * int(last) if last.isdigit() else 0
 
 
 def difference(ours: bytes, theirs: bytes) -> str:
@@ -117,7 +65,7 @@ def difference(ours: bytes, theirs: bytes) -> str:
 def race(name: str, program: str, cap: float) -> Race:
     ours, theirs = best(ODDLY, program, cap), best(EURYDICE, program, cap)
     differs = "" if ours.failure or theirs.failure else difference(ours.printed, theirs.printed)
-    size = 0 if ours.failure else peak(program)
+    size = 0 if ours.failure else process.peak(ODDLY, program)
     # The answers are dropped, as a file's worth of them can be large.
     ours, theirs = (Attempt(attempt.seconds, attempt.failure, b"") for attempt in (ours, theirs))
     return Race("`" + name.replace("|", "\\|").replace("`", "'") + "`", ours, theirs, size, differs)
@@ -139,11 +87,9 @@ def read(path: Path) -> Iterator[tuple[str, str]]:
 
 def shared_rows(races: Sequence[Race]) -> list[list[str]]:
     differing = [one for one in races if one.difference]
-    rows = [["Answers that differ", str(len(differing)), verdict("none", not differing)]]
-    rows += [[f"Differs: {one.name}", one.difference, ""] for one in differing]
-    largest = max(races, key=lambda one: one.peak)
-    met = verdict("256 MiB", 0 < largest.peak <= PEAK)
-    return [*rows, ["Peak memory of oddly's finished runs", f"{memory(largest.peak)} ({largest.name})", met]]
+    rows = [["Answers that differ", str(len(differing))]]
+    rows += [[f"Differs: {one.name}", one.difference] for one in differing]
+    return [*rows, ["Peak memory of oddly's finished runs", memory(max(one.peak for one in races))]]
 
 
 def report(title: str, cases: Sequence[tuple[str, str]]) -> None:
@@ -160,28 +106,22 @@ def report(title: str, cases: Sequence[tuple[str, str]]) -> None:
     both = [one for one in finished if not one.ours.failure]
     losses = [one for one in finished if one.ours.failure or one.lead < 1]
     left = [one for one in rest if one.ours.failure]
-    rows = [[f"Eurydice finishes in {duration(CAP_SECONDS)}", f"{len(finished)} of {len(races)}", ""]]
+    rows = [[f"Eurydice finishes in {duration(CAP_SECONDS)}", f"{len(finished)} of {len(races)}"]]
     if both:
         mean, lowest = geometric_mean(one.lead for one in both), min(both, key=lambda one: one.lead)
-        rows.append([f"Geometric mean lead, on the {len(both)} both finish", ratio(mean), verdict("15x", mean >= 15)])
-        rows.append(["Lowest lead", f"{ratio(lowest.lead)} ({lowest.name})", ""])
-    rows.append(["oddly is slower or fails", str(len(losses)), verdict("none", not losses)])
+        rows.append([f"Geometric mean lead, on the {len(both)} both finish", ratio(mean)])
+        rows.append(["Lowest lead", ratio(lowest.lead)])
+    rows.append(["oddly is slower or fails", str(len(losses))])
     if rest:
-        met = verdict("8 in 9", 9 * len(left) <= len(rest))
-        rows.append(["Of the rest, oddly finishes", f"{len(rest) - len(left)} of {len(rest)}", met])
-    table(title, ["Measure", "Result", "Target"], rows + shared_rows(races))
+        rows.append(["Of the rest, oddly finishes", f"{len(rest) - len(left)} of {len(rest)}"])
+    table(title, ["Measure", "Result"], rows + shared_rows(races))
     for name, some in (("losses", losses), ("neither finishes", left)):
         if some:
             table(f"{title}: {name}", heads, [one.row() for one in some])
 
 
-def require_oddly() -> None:
-    if not shutil.which(ODDLY[0]):
-        raise SystemExit(f"cannot run {ODDLY[0]}; set ODDLY to an oddly binary, or unset it and use benchmarks/run")
-
-
 def run(files: Sequence[Path] = ()) -> None:
-    require_oddly()
+    process.floor()
     for title, cases in [(path.name, list(read(path))) for path in files]:
         report(title, cases)
     if not files:
@@ -189,7 +129,7 @@ def run(files: Sequence[Path] = ()) -> None:
 
 
 def risk() -> None:
-    require_oddly()
+    process.floor()
     races: list[Race] = []
     dice, expected = 4, 0.0
     while expected <= RISK_SECONDS:
@@ -205,7 +145,4 @@ def risk() -> None:
         raise SystemExit("Eurydice finished no duel")
     rows = [one.row() for one in races]
     table("A duel, rank by rank", ["Each side", "oddly", "Eurydice", "Lead", "Peak memory"], rows)
-    last = races[-1]
-    met = verdict("20x", not last.ours.failure and last.lead >= 20)
-    lead = [f"Lead at {last.name}", last.ours.failure or ratio(last.lead), met]
-    table("The largest duel", ["Measure", "Result", "Target"], [lead, *shared_rows(races)])
+    table("The duels", ["Measure", "Result"], shared_rows(races))

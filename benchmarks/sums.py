@@ -1,5 +1,6 @@
 """The total of n dice, against FLINT, NumPy, icepool and the textbook's rolling rows."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -9,8 +10,9 @@ from typing import Any
 import icepool  # type: ignore[import-untyped]
 import numpy as np
 from flint import fmpz_poly, nmod_poly
-from measure import CORES, MIB, Fields, Run, check, duration, memory, python, ratio, rust, table, verdict
+from measure import CORES, Fields, Run, check, duration, memory, python, ratio, rust, table
 from numpy.typing import NDArray
+from process import ODDLY, best
 
 # Exact tables are compared as polynomials, at this point and modulo this prime. examples/fingerprint has them too.
 POINT = 1_234_567_890_123_456_789
@@ -18,6 +20,7 @@ PRIME = 2**61 - 1
 
 D6 = [1] * 6
 FAIR = [(100, 6), (1000, 6), (10000, 6), (100, 100), (1000, 20), (1000, 100)]
+PRINTED = [(10000, 6), (3000, 20), (1000, 100)]
 WEIGHTS = [3, 1, 4, 1, 5, 9, 2, 6, 5, 3, 5, 8, 9, 7, 9, 3, 2, 3, 8, 4]
 
 Floats = NDArray[np.float64]
@@ -26,26 +29,26 @@ Floats = NDArray[np.float64]
 @dataclass(frozen=True)
 class Race:
     name: str
-    one: Run[Fields]
-    every: Run[Fields]
+    ours: Run[Fields]
     peer: Run[Any]
 
     @property
     def lead(self) -> float:
-        return self.peer.seconds / self.one.seconds
+        return self.peer.seconds / self.ours.seconds
 
-    @property
-    def peak(self) -> int:
-        return max(self.one.peak, self.every.peak)
+    def row(self) -> list[str]:
+        return [self.name, duration(self.peer.seconds), duration(self.ours.seconds), ratio(self.lead)]
 
-    def row(self, target: float | None) -> list[str]:
-        times = [duration(run.seconds) for run in (self.peer, self.one, self.every)]
-        goal = verdict(f"{target:g}x", self.lead >= target) if target else "none"
-        return [self.name, *times, ratio(self.lead), ratio(self.peer.seconds / self.every.seconds), goal]
+    def row_with_memory(self) -> list[str]:
+        return [*self.row(), memory(self.peer.peak), memory(self.ours.peak)]
 
 
 def heads(peer: str) -> list[str]:
-    return ["Work", peer, "oddly, 1 thread", f"oddly, {CORES} threads", "Lead, 1", f"Lead, {CORES}", "Target"]
+    return ["Work", peer, "oddly", "Lead"]
+
+
+def mean_row(races: Sequence[Race]) -> list[str]:
+    return ["Geometric mean", "", "", ratio(geometric_mean(race.lead for race in races))]
 
 
 def flint_power(weights: Sequence[int], dice: int) -> fmpz_poly:
@@ -54,6 +57,12 @@ def flint_power(weights: Sequence[int], dice: int) -> fmpz_poly:
 
 def flint_fingerprint(counts: fmpz_poly) -> int:
     return int(nmod_poly(counts, PRIME)(POINT))
+
+
+def flint_probabilities(counts: fmpz_poly) -> list[float]:
+    """Python divides whole numbers to the nearest float. This is not timed."""
+    total = int(counts(1))
+    return [int(count) / total for count in counts.coeffs()]
 
 
 def icepool_sum(sides: int, dice: int) -> Any:
@@ -76,28 +85,32 @@ def numpy_power(sides: int, dice: int, length: int) -> Floats:
     return np.fft.irfft(spectrum**dice, length)[: dice * (sides - 1) + 1]
 
 
-def ours(precision: str, dice: int, weights: Sequence[int]) -> tuple[Run[Fields], Run[Fields]]:
-    one, every = (rust("sums", precision, dice, threads, *weights) for threads in (1, CORES))
-    check(one.answer == every.answer, f"threads do not change the {precision} total of {dice} dice")
-    return one, every
-
-
-def exact(name: str, dice: int, weights: Sequence[int], peer: Run[int] | None = None) -> Race:
-    peer = peer or python(partial(flint_power, weights, dice), flint_fingerprint)
-    race = Race(name, *ours("exact", dice, weights), peer)
-    check(int(race.one.answer["fingerprint"]) == peer.answer, f"{name} has the peer's counts")
-    return race
-
-
 def floating_rows(run: Run[Fields]) -> tuple[NDArray[np.int64], Floats]:
     outcomes, chances = (run.answer[name].split() for name in ("outcomes", "probabilities"))
     return np.array(outcomes, dtype=np.int64), np.array(chances, dtype=np.float64)
 
 
+def nearest(dice: int, sides: int) -> Race:
+    peer = python(partial(flint_power, [1] * sides, dice), flint_probabilities)
+    race = Race(f"{dice}d{sides}", rust("sums", "probabilities", dice, 1, *[1] * sides), peer)
+    check(floating_rows(race.ours)[1].tolist() == peer.answer, f"{race.name} has the nearest floats")
+    return race
+
+
+def printed(dice: int, sides: int) -> Race:
+    peer = python(partial(flint_power, [1] * sides, dice), flint_probabilities)
+    command = [ODDLY, f"{dice}d{sides}", "--exact", "--format", "json"]
+    [output] = json.loads(best(command, "", 10.0, runs=2).printed)["outputs"]
+    # Below the normal range the JSON keeps 53 bits, and reading it rounds a second time.
+    same = np.allclose(output["probabilities"], peer.answer, rtol=0, atol=5e-324)
+    check(same and output["exact"], f"{dice}d{sides} prints the nearest floats")
+    return Race(f"{dice}d{sides}", Run(best(command, "", 10.0, runs=30, keep=False).seconds, 0, {}), peer)
+
+
 def floating(dice: int) -> Race:
     peer: Run[Floats] = python(partial(numpy_power, 6, dice, quick_length(5 * dice + 1)), np.asarray)
-    race = Race(f"{dice}d6", *ours("float", dice, D6), peer)
-    outcomes, chances = floating_rows(race.one)
+    race = Race(f"{dice}d6", rust("sums", "float", dice, 1, *D6), peer)
+    outcomes, chances = floating_rows(race.ours)
     whole = np.zeros_like(peer.answer)
     whole[outcomes - dice] = chances
     # NumPy's error is absolute, and the power multiplies it by the number of dice.
@@ -105,59 +118,48 @@ def floating(dice: int) -> Race:
     return race
 
 
-def billion_dice() -> tuple[Run[Fields], Run[Fields]]:
+def billion_dice() -> list[str]:
     """No peer can hold this table, so it is checked against the mean and variance of the dice."""
     dice = 10**9
-    one, every = ours("float", dice, D6)
-    outcomes, chances = floating_rows(one)
+    ours = rust("sums", "float", dice, 1, *D6)
+    outcomes, chances = floating_rows(ours)
     scores = (outcomes - 3.5 * dice) / np.sqrt(dice * 35 / 12)
     check(abs(chances @ scores) < 1e-9 and abs(chances @ scores**2 - 1) < 1e-9, "a billion d6 have their moments")
-    return one, every
+    return [f"{dice}d6", "not run", duration(ours.seconds), "", "", memory(ours.peak)]
 
 
-def memory_row(race: Race) -> list[str]:
-    answer = int(race.one.answer["bytes"])
-    limit = 1.5 * answer + 16 * MIB
-    size = memory(answer) if answer > MIB else f"{answer / 1024:.0f} KiB"
-    return [race.name, size, memory(race.peer.peak), memory(race.peak), verdict(memory(limit), 0 < race.peak <= limit)]
+def probabilities() -> None:
+    races = [nearest(dice, sides) for dice, sides in FAIR]
+    table("Every probability, in process", heads("FLINT"), [*(race.row() for race in races), mean_row(races)])
+    table("The same as a whole process printing JSON", heads("FLINT"), [printed(*roll).row() for roll in PRINTED])
+    rows = [floating(1000).row_with_memory(), floating(10**6).row_with_memory(), billion_dice()]
+    table("Floating point", [*heads("NumPy"), "NumPy's memory", "oddly's"], rows)
 
 
-def fill_limit(race: Race) -> None:
-    size, rows = int(race.one.answer["bytes"]), []
-    for name, part in (("The whole answer", size), ("The half that oddly stores", size // 2)):
-        fill = rust("sums", "fill", part).seconds
-        rows.append(
-            [name, memory(part), duration(fill), *(ratio(run.seconds / fill) for run in (race.one, race.every))]
-        )
-    over = ["oddly's time over that, 1 thread", f"{CORES} threads"]
-    table(f"Exact {race.name} against the limit", ["Bytes", "Size", "Allocate and fill", *over], rows)
+def counted(name: str, dice: int, weights: Sequence[int], peer: Run[int] | None = None, job: str = "counts") -> Race:
+    peer = peer or python(partial(flint_power, weights, dice), flint_fingerprint)
+    race = Race(name, rust("sums", job, dice, 1, *weights), peer)
+    check(int(race.ours.answer["fingerprint"]) == peer.answer, f"{name} has the peer's counts")
+    return race
 
 
-def run() -> None:
-    fair = [exact(f"{dice}d{sides}", dice, [1] * sides) for dice, sides in FAIR]
-    one = geometric_mean(race.lead for race in fair)
-    every = geometric_mean(race.peer.seconds / race.every.seconds for race in fair)
-    mean = ["Geometric mean", "", "", "", ratio(one), ratio(every), verdict("15x", one >= 15)]
-    table("Exact, fair dice", heads("FLINT"), [*(race.row(4) for race in fair), mean])
+def weighted_row(dice: int, faces: int) -> list[str]:
+    race = counted(f"{dice} dice of {faces} faces", dice, WEIGHTS[:faces])
+    shared = rust("sums", "counts", dice, CORES, *WEIGHTS[:faces])
+    check(shared.answer == race.ours.answer, f"threads do not change {race.name}")
+    return [*race.row_with_memory(), ratio(race.peer.seconds / shared.seconds)]
 
-    weighted = [
-        exact(f"{dice} dice of {faces} faces", dice, WEIGHTS[:faces]) for faces in (6, 20) for dice in (1000, 5000)
-    ]
-    table("Exact, weighted dice", heads("FLINT"), [race.row(2) for race in weighted])
 
-    thousand, million, billion = floating(1000), floating(10**6), billion_dice()
-    alone = ["1000000000d6", "not run", *(duration(run.seconds) for run in billion), "", "", "none"]
-    table("Floating point", heads("NumPy"), [thousand.row(1), million.row(20), alone])
+def counts() -> None:
+    with_memory = [*heads("FLINT"), "FLINT's memory", "oddly's"]
+    races = [counted(f"{dice}d{sides}", dice, [1] * sides) for dice, sides in FAIR]
+    table("Counts of fair dice", with_memory, [*(race.row_with_memory() for race in races), [*mean_row(races), "", ""]])
+    rows = [weighted_row(dice, faces) for faces in (6, 20) for dice in (1000, 5000)]
+    table("Counts of weighted dice", [*with_memory, f"Lead on {CORES} threads"], rows)
 
     rolling = rust("sums", "rolling", 11, 6)
-    words = exact("11d6, rolling rows", 11, D6, Run(rolling.seconds, rolling.peak, int(rolling.answer["fingerprint"])))
-    pool = exact("100d6, icepool", 100, D6, python(partial(icepool_sum, 6, 100), icepool_fingerprint))
-    table("Exact, few dice", heads("Peer"), [words.row(2), pool.row(None)])
-
-    peak = max(run.peak for run in billion)
-    rows = [memory_row(race) for race in fair + weighted]
-    rows.append([f"{million.name}, floating", "", memory(million.peer.peak), memory(million.peak), "none"])
-    rows.append(["1000000000d6, floating", "", "not run", memory(peak), verdict("256 MiB", 0 < peak <= 256 * MIB)])
-    table("Peak memory", ["Work", "Answer", "Peer", "oddly", "Target"], rows)
-
-    fill_limit(fair[FAIR.index((10000, 6))])
+    textbook = Run(rolling.seconds, rolling.peak, int(rolling.answer["fingerprint"]))
+    # So few dice are listed at once.
+    words = counted("11d6, rolling rows", 11, D6, textbook, job="table")
+    pool = counted("100d6, icepool", 100, D6, python(partial(icepool_sum, 6, 100), icepool_fingerprint))
+    table("Counts of few dice", heads("Peer"), [words.row(), pool.row()])

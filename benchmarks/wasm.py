@@ -8,7 +8,7 @@ from programs import difference
 SCORE = "function: score R:s { result: (R >= 8) - (R = 1) } output [score 80d10]"
 DUEL = "function: A:s on B:s { T: 0 loop I over {1..#A} { T: T + (I@A > I@B) } result: T } output [6d6 on 6d6]"
 PROGRAMS = {
-    "Exact 1000d6": "output 1000d6",
+    "Exact 1000d6, halved": "output 1000d6 / 2",
     "Floating 1000000d6": "output 1000000d6",
     "`[highest 20 of 100d20]`": "output [highest 20 of 100d20]",
     "Two questions to 80d10": SCORE,

@@ -9,7 +9,7 @@ use std::hint::black_box;
 use fingerprint::print_counts;
 use oddly::{Count, Distribution, Options, Precision};
 
-const USAGE: &str = "usage: sums exact|float DICE THREADS WEIGHT... | sums rolling DICE SIDES | sums fill BYTES";
+const USAGE: &str = "usage: sums table|counts|probabilities|float DICE THREADS WEIGHT... | sums rolling DICE SIDES";
 
 /// The textbook's two rows that swap, on machine words. Each face adds one row to the other, which vectorises.
 fn rolling(dice: usize, sides: usize) -> Vec<u64> {
@@ -27,19 +27,27 @@ fn rolling(dice: usize, sides: usize) -> Vec<u64> {
     row
 }
 
-fn sum(precision: Precision, dice: u64, threads: u64, weights: &[u64]) -> Result<(), oddly::Error> {
+fn sum(job: &str, dice: u64, threads: u64, weights: &[u64]) -> Result<(), oddly::Error> {
     let die = match weights.iter().all(|&ways| ways == 1) {
         true => Distribution::die(weights.len() as u64)?,
         false => Distribution::from_counts((1..).zip(weights.iter().map(|&ways| Count::from(ways))))?,
     };
+    let precision = if job == "float" { Precision::Float } else { Precision::Exact };
     let options = Options::new().precision(precision).threads(threads as usize);
-    let total = measure::report(|| black_box(&die).sum(black_box(dice), &options))?;
-    if let Some(counts) = total.counts() {
-        print_counts(counts);
+    let sum = || black_box(&die).sum(black_box(dice), &options);
+    if job == "table" {
+        measure::report(sum)?.counts().into_iter().for_each(print_counts);
+        return Ok(());
+    } else if job == "counts" {
+        // Reading the first count makes and stores them all, unless that is done already.
+        let total =
+            measure::report(|| sum().inspect(|total| drop(total.counts().and_then(|mut counts| counts.next()))))?;
+        total.counts().into_iter().for_each(print_counts);
         return Ok(());
     }
-    println!("outcomes {}", total.outcomes().map(|outcome| format!("{outcome} ")).collect::<String>());
-    println!("probabilities {}", total.probabilities().map(|chance| format!("{chance:e} ")).collect::<String>());
+    let probabilities = measure::report(|| sum().map(|total| total.probabilities().collect::<Vec<f64>>()))?;
+    println!("outcomes {}", sum()?.outcomes().map(|outcome| format!("{outcome} ")).collect::<String>());
+    println!("probabilities {}", probabilities.iter().map(|chance| format!("{chance:e} ")).collect::<String>());
     Ok(())
 }
 
@@ -48,13 +56,13 @@ fn main() -> Result<(), Box<dyn Error>> {
     let numbers: Vec<u64> =
         std::env::args().skip(2).map(|word| word.parse()).collect::<Result<_, _>>().or(Err(USAGE))?;
     match (job.as_str(), &numbers[..]) {
-        ("exact", [dice, threads, weights @ ..]) => sum(Precision::Exact, *dice, *threads, weights)?,
-        ("float", [dice, threads, weights @ ..]) => sum(Precision::Float, *dice, *threads, weights)?,
+        ("table" | "counts" | "probabilities" | "float", [dice, threads, weights @ ..]) => {
+            sum(&job, *dice, *threads, weights)?
+        }
         ("rolling", &[dice, sides @ 1..=u64::MAX]) => {
             let row = measure::report(|| rolling(black_box(dice as usize), black_box(sides as usize)));
             print_counts(row.into_iter().map(Count::from));
         }
-        ("fill", &[bytes]) => drop(measure::report(|| vec![1u8; bytes as usize])),
         _ => return Err(USAGE.into()),
     }
     Ok(())
