@@ -33,6 +33,7 @@ mod pool;
 mod report;
 #[doc(hidden)]
 pub mod shell;
+mod stack;
 mod sum;
 #[cfg(test)]
 mod testing;

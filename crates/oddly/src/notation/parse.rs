@@ -112,7 +112,7 @@ impl Parser<'_> {
             return Err(limits::too_deep().at(self.lexer.here()));
         }
         self.depth += 1;
-        let parsed = parse(self);
+        let parsed = crate::stack::deeper(|| parse(self));
         self.depth -= 1;
         parsed
     }
