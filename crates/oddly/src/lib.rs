@@ -31,6 +31,7 @@ mod options;
 mod paced;
 mod pool;
 mod report;
+mod setting;
 #[doc(hidden)]
 pub mod shell;
 mod stack;

@@ -9,6 +9,7 @@ use std::sync::{Arc, OnceLock};
 
 use crate::error::{Error, Result};
 use crate::options::{Options, Precision, Progress, Watcher};
+use crate::setting::Setting;
 
 /// Work between two calls to the host.
 const CHECK_EVERY: u64 = 1 << 20;
@@ -20,6 +21,7 @@ const ALWAYS_EXACT: f64 = 1e5;
 pub(crate) const MAX_BITS: f64 = 1_048_576.0;
 /// Unless exactness is demanded, totals stop here: 50,000 d6, or a die fed back into itself 15 times.
 const AUTO_BITS: f64 = 131_072.0;
+const MOST_CACHE_BYTES: u64 = 48 << 20;
 /// An hour.
 const MAX_STEP: f64 = 3.6e12;
 /// Below this much work, starting a thread costs more than it saves (`benchmarks/run cutoffs`).
@@ -182,7 +184,7 @@ impl Meter {
         let fraction = Some((self.work() - start) as f64 / expected).filter(|share| *share <= 1.0);
         if self.shared.stopped.load(Relaxed) || self.watcher.as_ref().is_some_and(|w| !w.0(Progress { fraction })) {
             self.shared.stopped.store(true, Relaxed);
-            let hint = self.advice("allow more time, or try --float", "allow more time, or use fewer dice");
+            let hint = format!("allow more time, or {}", self.way_to_do_less());
             return Err(Error::limit("time-limit", "the time limit was reached").with_hint(hint));
         }
         Ok(())
@@ -194,7 +196,7 @@ impl Meter {
     pub fn begin(&self, work: f64) -> Result<()> {
         if work > MAX_STEP.min(self.max_work) {
             let error = Error::limit("work-limit", "one step of this would take more than an hour");
-            return Err(error.with_hint(self.advice("try --float", "use fewer or smaller dice")));
+            return Err(error.with_hint(self.way_to_do_less()));
         }
         let (start, expected) = self.step.get();
         if start as f64 + expected < self.work() as f64 + work / 2.0 {
@@ -210,13 +212,17 @@ impl Meter {
         if cost.bits > MAX_BITS {
             let message =
                 format!("the exact counts would have some {:.0} digits, and the limit is 315,000", cost.bits * 0.301);
-            return Err(Error::limit("digit-limit", message).with_hint("try --float"));
+            return Err(Error::limit("digit-limit", message).with_hint(format!("try {}", Setting::Float)));
         }
         self.begin(cost.work).map(|()| held)
     }
 
-    fn advice(&self, if_exact: &'static str, otherwise: &'static str) -> &'static str {
-        if self.precision == Precision::Exact { if_exact } else { otherwise }
+    fn way_to_do_less(&self) -> String {
+        if self.precision == Precision::Exact {
+            format!("try {}", Setting::Float)
+        } else {
+            "use fewer or smaller dice".into()
+        }
     }
 
     pub fn has_room(&self, bytes: f64) -> bool {
@@ -225,6 +231,11 @@ impl Meter {
 
     pub fn used_memory(&self) -> u64 {
         self.shared.bytes.load(Relaxed)
+    }
+
+    /// How much memory may go to results that are only kept in case they are needed again.
+    pub fn cache_bytes(&self) -> u64 {
+        MOST_CACHE_BYTES.min(self.max_memory / 8)
     }
 
     pub fn max_memory(&self) -> u64 {
@@ -262,9 +273,11 @@ impl Meter {
             size if size == limit || needed > 1e21 => format!("this needs more memory than the limit of {limit}"),
             size => format!("this needs about {size} of memory, and the limit is {limit}"),
         };
-        Error::limit("memory-limit", message).with_hint(
-            self.advice("try --float, or raise --max-memory", "use fewer or smaller dice, or raise --max-memory"),
-        )
+        Error::limit("memory-limit", message).with_hint(format!(
+            "{}, or raise {}",
+            self.way_to_do_less(),
+            Setting::MaxMemory
+        ))
     }
 
     /// Decides whether a step of this cost is done exactly, and takes it from the budget if so.

@@ -11,6 +11,7 @@ use crate::number::Rounding;
 use crate::options::Options;
 use crate::report::model::{Line, chart, labels, table};
 use crate::report::{Layout, Report, json};
+pub use crate::setting::{Setting, spell_settings};
 
 /// Makes a distribution's counts now, under these limits, so that reading them takes no further work.
 pub fn list_rows(distribution: &Distribution, options: &Options) -> Result<()> {

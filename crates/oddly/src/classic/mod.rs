@@ -21,6 +21,7 @@ use crate::error::{Error, Result};
 use crate::meter::{Cost, Held, Meter};
 use crate::number::{Count, words_for};
 use crate::options::Options;
+use crate::setting::Setting;
 use crate::sum::Sum;
 
 /// The two exponential methods stop at 6^12 rolls, which take them some ten seconds.
@@ -78,7 +79,7 @@ impl Throw {
 }
 
 fn use_fast(error: Error) -> Error {
-    error.with_hint("try --method fast, or fewer dice")
+    error.with_hint(format!("try {}, or fewer dice", Setting::FastMethod))
 }
 
 /// Lists all S^n rolls. It refuses more than about two billion.

@@ -12,7 +12,7 @@ pub use read::View;
 pub(crate) use read::{EachRow, Event, Moments, Portable, Quotient, Rise, Share, Stream};
 use store::Unlisted;
 pub(crate) use store::{
-    Compact, Counts, FarTails, Formula, Listed, QUICK_LISTING, Spacing, Table, Tally, outcome_at, stride,
+    Compact, Counts, FarTails, Formula, Listed, QUICK_LISTING, Spacing, Table, Tally, outcome_at, stride, total,
 };
 
 use crate::error::{Error, Result};
@@ -193,6 +193,24 @@ impl Distribution {
         W::store(tally.into_table(meter)?, meter)
     }
 
+    /// From rows in ascending order, which are exact unless one of them is not or some are `trimmed` away.
+    pub(crate) fn of_ways(rows: Vec<(i64, Ways)>, trimmed: bool, meter: &Meter) -> Result<Distribution> {
+        if !trimmed && rows.iter().all(|(_, ways)| ways.is_exact()) {
+            let counts = rows.into_iter().map(|(outcome, ways)| (outcome, ways.into_count().unwrap_or_default()));
+            return Count::store(Table::from_many(counts, meter)?, meter);
+        }
+        let floats = rows.into_iter().map(|(outcome, ways)| (outcome, ways.wide()));
+        Wide::store(Table::from_many(floats, meter)?.trimmed_if(trimmed), meter)
+    }
+
+    /// The same odds with any common factor taken out of the counts.
+    pub(crate) fn reduced(&self, meter: &Meter) -> Result<Distribution> {
+        if !self.is_exact() {
+            return Ok(self.clone());
+        }
+        Count::store(Count::table(self, meter)?.copied(meter)?.reduced(meter)?, meter)
+    }
+
     /// The roll that always gives this outcome.
     pub fn certain(outcome: i64) -> Distribution {
         Distribution::new(Body::Listed(Listed::Counts(Table::certain(outcome))), Held::default())
@@ -213,6 +231,11 @@ impl Distribution {
 
     fn unlisted(&self) -> Option<&Arc<Unlisted>> {
         if let Body::Unlisted(unlisted) = &self.0.body { Some(unlisted) } else { None }
+    }
+
+    /// Where it lies in memory, which its clones share.
+    pub(crate) fn address(&self) -> usize {
+        Arc::as_ptr(&self.0).addr()
     }
 
     /// What stands in for the rows, unless they are all there is.

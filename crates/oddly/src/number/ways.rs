@@ -28,6 +28,18 @@ impl Ways {
         }
     }
 
+    pub fn into_count(self) -> Option<Count> {
+        match self {
+            Ways::Word(word) => Some(Count::from(word)),
+            Ways::Exact(count) => Some(count),
+            Ways::Float(_) => None,
+        }
+    }
+
+    pub fn floating(&self) -> Ways {
+        Ways::Float(self.wide())
+    }
+
     pub fn wide(&self) -> Wide {
         match self {
             Ways::Word(word) => Wide::of(*word),
@@ -73,8 +85,13 @@ impl Weight for Ways {
         Ways::Word(number)
     }
 
+    #[inline]
     fn is_zero(&self) -> bool {
-        self.wide().is_zero()
+        match self {
+            Ways::Word(word) => *word == 0,
+            Ways::Exact(count) => count.is_zero(),
+            Ways::Float(weight) => weight.is_zero(),
+        }
     }
 
     #[inline]

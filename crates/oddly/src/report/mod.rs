@@ -18,6 +18,7 @@ use crate::distribution::Distribution;
 use crate::error::{Note, Result};
 use crate::meter::Meter;
 use crate::options::Options;
+use crate::setting::Setting;
 
 /// The labelled results of some rolls or of a program, with notes on how they were read.
 ///
@@ -54,7 +55,8 @@ impl Report {
     pub(crate) fn noting_rare_totals(mut self, meter: &Meter) -> Report {
         if meter.missed_rows() && self.outputs.iter().any(|output| !output.exact && output.meaning == Meaning::Number) {
             let message = "totals rarer than 1e-300 were left out along the way, and with them any lower or higher result or error that only they would give";
-            self.notes.push(Note::new("rare-totals", message).with_hint("--exact follows them all"));
+            self.notes
+                .push(Note::new("rare-totals", message).with_hint(format!("{} follows them all", Setting::Exact)));
         }
         self
     }

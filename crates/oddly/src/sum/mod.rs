@@ -43,6 +43,11 @@ fn too_many_dice() -> Error {
     Error::limit("dice-limit", "a roll can have at most a trillion alike dice").with_hint("roll fewer dice")
 }
 
+/// Refuses more dice than a roll may have.
+pub(crate) fn check_count(dice: u64) -> Result<()> {
+    if dice > MAX_DICE { Err(too_many_dice()) } else { Ok(()) }
+}
+
 impl Sum {
     pub fn constant(number: i64) -> Sum {
         Sum { terms: Vec::new(), lowest: number, highest: number, unsure: false, floating: false }

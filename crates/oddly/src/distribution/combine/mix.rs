@@ -7,6 +7,7 @@ use crate::error::{Error, Result};
 use crate::meter::{Cost, Held, Meter};
 use crate::number::{Count, Ways, Weight, Wide, product, words_for};
 use crate::options::Options;
+use crate::setting::Setting;
 
 /// Waiting parts are folded into one when they hold this many bytes, or an eighth of the memory limit.
 const WAITING_BYTES: f64 = 32e6;
@@ -154,7 +155,7 @@ pub(crate) fn check_condition(share: Wide) -> Result<()> {
     }
     let error =
         Error::limit("precision-limit", "this keeps only totals that are too rare for floating point to follow");
-    Err(error.with_hint("try --exact, or fewer dice"))
+    Err(error.with_hint(format!("try {}, or fewer dice", Setting::Exact)))
 }
 
 /// One part that weighs as much as these together.

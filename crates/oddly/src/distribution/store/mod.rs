@@ -10,6 +10,6 @@ mod unlisted;
 pub(crate) use compact::{Compact, Counts};
 pub(crate) use formula::{Formula, Spacing};
 pub(crate) use listed::{FarTails, Listed};
-pub(crate) use table::{Table, outcome_at, stride};
+pub(crate) use table::{Table, outcome_at, stride, total};
 pub(crate) use tally::Tally;
 pub(crate) use unlisted::{QUICK_LISTING, Unlisted};

@@ -13,6 +13,7 @@ use crate::error::Result;
 use crate::meter::Meter;
 use crate::number::{Chance, Need, gcd};
 use crate::report::Output;
+use crate::setting::Setting;
 
 /// A table with more rows than this is folded. A d100 just fits.
 const LONG: usize = 100;
@@ -177,7 +178,8 @@ impl<'a> Rows<'a> {
         let changes =
             [tails_folded.then(|| "tails folded".into()), (size > 1).then(|| format!("rows grouped by {size}"))];
         let changes: Vec<String> = changes.into_iter().flatten().collect();
-        let folding = format!("{} rows: {}; --all prints every row", row_count(outputs), changes.join(", "));
+        let folding =
+            format!("{} rows: {}; {} shows every row", row_count(outputs), changes.join(", "), Setting::EveryRow);
         Ok(Rows { ranges, names: name_rows(outputs), folding: Some(folding) })
     }
 

@@ -21,6 +21,7 @@ use crate::distribution::{Event, Stored, Table};
 use crate::error::Result;
 use crate::meter::{Cost, Meter};
 use crate::number::{Chance, Wide, gcd};
+use crate::setting::Setting;
 pub(super) use estimator::Estimator;
 use spectrum::Spectrum;
 use split::{Leaning, Split};
@@ -93,7 +94,11 @@ pub(super) fn table(sum: &Sum, meter: &Meter) -> Result<Table<Wide>> {
     }
     let estimate = Estimate::new(sum, meter)?;
     drop(meter.reserve(estimate.shape.bytes()).map_err(|error| {
-        error.with_hint("ask one question, such as --at-least X, which needs no table; or raise --max-memory")
+        error.with_hint(format!(
+            "ask one question with {}, which needs no table; or raise {}",
+            Setting::AtLeast,
+            Setting::MaxMemory
+        ))
     })?);
     let trimmed = sum.terms.iter().any(|term| term.die.is_trimmed());
     let gapless = estimate.shape.rows >= estimate.shape.places();

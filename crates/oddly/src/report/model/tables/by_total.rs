@@ -9,6 +9,7 @@ use crate::report::model::labels::{ShortLabels, remarks};
 use crate::report::model::rows::Rows;
 use crate::report::model::table::{Cell, Line, Table};
 use crate::report::model::{Column, Row, every_row};
+use crate::setting::Setting;
 
 /// A table of every row is held whole if it has no more cells than this. A longer one is written as it is made.
 const HELD_CELLS: usize = 50_000;
@@ -166,7 +167,7 @@ impl<'a> ByTotal<'a> {
         self.statistic_lines().into_iter().try_for_each(|line| table.push(line, meter))?;
         table.footnotes.extend(rows.folding);
         if self.is_single && self.outputs[0].table.is_trimmed() {
-            table.footnotes.push("totals rarer than 1e-300 have no row; --exactly and --at-least reach them".into());
+            table.footnotes.push(format!("totals rarer than 1e-300 have no row; {} reaches them", Setting::AtLeast));
         }
         if !is_held {
             table.endless = Some(Box::new(move |visit| self.every_line(visit)));
