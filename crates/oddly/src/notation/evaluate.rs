@@ -14,7 +14,7 @@ use crate::error::{Error, Note, Span};
 use crate::limits::MAX_NOTES;
 use crate::options::Dialect;
 use crate::pool::Ask;
-use crate::sum::{Sum, compound, rounds};
+use crate::sum::{Reached, Rounds, Sum, compound};
 
 /// Why a part has no odds yet.
 pub(super) enum Stop {
@@ -224,7 +224,9 @@ impl Evaluator<'_> {
         let goal = |value| as_whole(fraction::apply(Operator::Multiply, value, whole(scale))?.ceil(), "the target");
         let (table, targets) = (self.maths.table(&odds)?, self.maths.whole(&self.odds(target)?, goal)?);
         let count = |target| {
-            let (count, cut) = rounds(&table, target, self.maths.meter).map_err(|error| error.at(each.span))?;
+            let Reached { rounds: count, is_cut_short: cut } = Rounds::new(table.clone())
+                .to_reach(target, 1e-12, self.maths.meter)
+                .map_err(|error| error.at(each.span))?;
             if cut {
                 self.note(
                     Note::new(

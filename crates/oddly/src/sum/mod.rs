@@ -3,6 +3,7 @@
 mod choose;
 mod comparison;
 mod compound;
+mod divided;
 mod exact;
 mod fair;
 mod floating;
@@ -17,7 +18,7 @@ use crate::meter::Meter;
 use crate::number::{Chance, Wide, gcd};
 
 pub(crate) use compound::{compound, compound_work};
-pub(crate) use rounds::rounds;
+pub(crate) use rounds::{Reached, Rounds};
 pub use totals::{sum_probabilities, sum_probabilities_with};
 
 /// The most alike dice in one sum. The floating method's error grows with the root of their number.
