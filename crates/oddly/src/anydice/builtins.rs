@@ -7,12 +7,13 @@ use rustc_hash::FxHashMap;
 use super::code::Builtin;
 use super::context::{Context, Operation};
 use super::operators::{add_up, items};
+use super::rolls::{Faces, Rolls};
 use super::value::{Die, Value};
 use crate::distribution::{Distribution, Mixer};
 use crate::error::{Error, Result};
 use crate::meter::{Held, Meter};
 use crate::paced;
-use crate::pool::{Faces, Kinds, Pool, Rolls, weighted_ranks};
+use crate::pool::{Kinds, Pool, weighted_ranks};
 use crate::sum::Sum;
 
 /// How many pairs of an item from each list are equal.

@@ -11,6 +11,7 @@ mod lex;
 mod machine;
 mod operators;
 mod parse;
+mod rolls;
 mod shortcuts;
 #[cfg(test)]
 mod tests;

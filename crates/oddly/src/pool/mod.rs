@@ -2,32 +2,25 @@
 
 mod answer;
 mod depth;
-mod explorer;
 mod handfuls;
 mod joint;
 mod keep_fair;
-mod knowledge;
 mod modify;
 mod nested;
 mod ranks;
-mod rolls;
 mod score;
 mod step;
 mod strip;
 mod sweep;
-mod tail;
+pub(crate) mod tail;
 mod threshold;
-mod weigh;
 
 use std::sync::Arc;
 
 pub(crate) use depth::{Chain, MAX_EXPLODE_DEPTH, cut_short, enough_depth};
-pub(crate) use explorer::Explorer;
 pub(crate) use joint::{Ask, Joint};
-pub(crate) use knowledge::Query;
 pub use ranks::Keep;
 pub(crate) use ranks::Ranks;
-pub(crate) use rolls::{Faces, Rolls};
 pub(crate) use score::{Scoring, weighted_ranks};
 pub(crate) use step::{Explode, Step, Test};
 

@@ -8,7 +8,7 @@ use crate::number::{Weight, Wide};
 const FEW_OTHERS: u64 = 1000;
 
 /// The ways for at least `least` of `dice` dice to show a face of weight `on`, and the rest faces of weight `off`.
-pub(super) fn at_least<W: Weight>(dice: u64, least: u64, on: &W, off: &W, meter: &Meter) -> Result<W> {
+pub(crate) fn at_least<W: Weight>(dice: u64, least: u64, on: &W, off: &W, meter: &Meter) -> Result<W> {
     if off.is_zero() {
         return Ok(on.pow(dice));
     }

@@ -6,11 +6,11 @@ use super::results::Results;
 use super::{Machine, STEP_WORK};
 use crate::anydice::code::{Function, Parameter, Type};
 use crate::anydice::context::Warning;
+use crate::anydice::rolls::{Faces, Rolls};
 use crate::anydice::value::Value;
 use crate::error::{Error, Result};
 use crate::limits::MAX_RUNS;
 use crate::number::{Ways, Weight};
-use crate::pool::{Faces, Rolls};
 
 /// One parameter that runs through the rolls of its argument.
 pub(super) struct Wheel {

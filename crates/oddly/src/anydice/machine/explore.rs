@@ -8,9 +8,9 @@ use crate::anydice::builtins::tally;
 use crate::anydice::code::{Binary, Builtin, Function, Relation, Type};
 use crate::anydice::context::Warning;
 use crate::anydice::operators::{add_up, items};
+use crate::anydice::rolls::{Explorer, Query};
 use crate::anydice::value::{Hidden, Value};
 use crate::error::{Error, ErrorKind, Result};
-use crate::pool::{Explorer, Query};
 
 /// Up to this many rolls, an error is looked for again by listing, so that it is the one that listing meets first.
 const RELISTED: f64 = 1e8;

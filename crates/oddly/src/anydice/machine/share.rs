@@ -8,12 +8,12 @@ use super::Machine;
 use super::expansion::{Expansion, Wheel};
 use crate::anydice::code::Function;
 use crate::anydice::context::Warnings;
+use crate::anydice::rolls::Rolls;
 use crate::anydice::value::Value;
 use crate::distribution::{Distribution, Mixer};
 use crate::error::{ErrorKind, Result};
 use crate::meter::Meter;
 use crate::number::Ways;
-use crate::pool::Rolls;
 use crate::sum::Sum;
 
 const SHARES: u64 = 24;
@@ -89,7 +89,7 @@ impl Machine<'_> {
                 .zip(values.split_off(function.parameters.len()))
                 .for_each(|(register, value)| machine.registers[*register as usize] = value);
             let mut place = from;
-            let wheel = |(parameter, pool): &(usize, std::sync::Arc<crate::pool::Faces>)| {
+            let wheel = |(parameter, pool): &(usize, std::sync::Arc<crate::anydice::rolls::Faces>)| {
                 let (mut rolls, size) = (Rolls::new(pool.clone()), pool.rolls() as u64);
                 rolls.seek(place % size);
                 place /= size;

@@ -7,10 +7,10 @@ use rustc_hash::FxHashMap;
 
 use super::Faces;
 use super::knowledge::{Cut, Group, Knowledge};
-use super::tail::at_least;
 use crate::error::Result;
 use crate::meter::{Held, Meter};
 use crate::number::{Count, Ways, Weight};
+use crate::pool::tail::at_least;
 
 /// Powers and binomials are let go when they hold this many bytes.
 const TABLE_BYTES: f64 = 16e6;
