@@ -118,7 +118,7 @@ impl<'a> Parser<'a> {
             return Err(limits::too_deep().at(self.tokens[self.at].span));
         }
         self.depth += 1;
-        let parsed = parse(self);
+        let parsed = crate::stack::deeper(|| parse(self));
         self.depth -= 1;
         parsed
     }

@@ -27,6 +27,19 @@ struct Case {
     splits: RefCell<Vec<(Asked, Cases)>>,
 }
 
+impl Drop for Case {
+    /// A roll of many dice makes a long chain of cases, which is taken apart without recursion.
+    fn drop(&mut self) {
+        let mut splits = self.splits.take();
+        while let Some((_, cases)) = splits.pop() {
+            if Rc::strong_count(&cases) == 1 {
+                let unshared = cases.iter().filter(|case| Rc::strong_count(case) == 1);
+                splits.extend(unshared.flat_map(|case| case.splits.take()));
+            }
+        }
+    }
+}
+
 /// The answers to one question that are still to be followed.
 struct Waiting {
     before: Vec<Rc<Case>>,
