@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use super::code::Builtin;
 use super::context::{Context, Operation};
 use super::operators::{add_up, items};
+use super::outcomes::highest_outcome;
 use super::rolls::{Faces, Rolls};
 use super::value::{Die, Value};
 use crate::distribution::{Distribution, Mixer};
@@ -121,10 +122,14 @@ impl Context<'_> {
                     weighted_ranks(&kinds, &[(skip, 0), (keep, 1), (dice - keep - skip, 0)], meter)
                 })
             }
-            (Builtin::Maximum, Value::Die(die), _) => Ok(Value::Number(die.sum.as_ref().map_or(0, Sum::highest))),
-            (Builtin::Explode, ..) => {
+            (Builtin::Explode, ..) if first.as_die().is_none() => {
+                self.with_dice(builtin, &[Value::of_table(first.table(meter)?)?])
+            }
+            (Builtin::Maximum, Value::Die(die), _) => Ok(Value::Number(highest_outcome(die, meter)?.unwrap_or(0))),
+            (Builtin::Explode, Value::Die(die), _) => {
+                let top = highest_outcome(die, meter)?;
                 let die = first.table(meter)?;
-                let (top, depth) = (die.highest(), u32::try_from(self.settings.explode_depth).unwrap_or(u32::MAX));
+                let depth = u32::try_from(self.settings.explode_depth).unwrap_or(u32::MAX);
                 Pool::new(1, &die).compound(move |face| Some(face) == top, depth).sum(meter).map(Value::of_sum)
             }
             // Sorting or reversing each roll leaves its total.
@@ -167,6 +172,7 @@ impl Context<'_> {
         let (listed, other) = if first.rolls() <= second.rolls() { (first, b) } else { (second, a) };
         meter.begin(3e3 * listed.rolls())?;
         let (mut mixer, mut rolls) = (Mixer::new(&listed.total), Rolls::new(listed));
+        mixer.trimmed = rolls.pool.trimmed;
         loop {
             meter.charge(1000)?;
             mixer.add(&self.count(&rolls.roll, other)?.table(meter)?, 0, rolls.ways.clone(), meter)?;

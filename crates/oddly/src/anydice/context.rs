@@ -27,7 +27,7 @@ pub(super) enum Warning {
     PhantomWeight,
     EmptyDie,
     ZeroPower,
-    DepthLimit,
+    DepthLimit(usize),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -36,6 +36,30 @@ pub(super) enum Operation {
     Unary(Unary),
     Builtin(Builtin),
     ToDie,
+}
+
+impl Operation {
+    /// Whether it can treat a pool otherwise than its total.
+    pub fn tells_dice_apart(self) -> bool {
+        use Builtin::{Contains, Count, Keep, KeepAmong, Middle};
+        matches!(
+            self,
+            Operation::Binary(Binary::At)
+                | Operation::Unary(Unary::Negate)
+                | Operation::Builtin(Contains | Count | Keep(_) | KeepAmong(_) | Middle)
+        )
+    }
+
+    /// Whether the ends of the result come from the ends of the operands alone.
+    pub fn maps_ends_to_ends(self) -> bool {
+        use Binary::{Add, At, Dice, Multiply, Subtract};
+        matches!(
+            self,
+            Operation::Binary(Add | Subtract | Multiply | Dice | At)
+                | Operation::Unary(Unary::Negate)
+                | Operation::Builtin(Builtin::Extreme(_) | Builtin::Sort | Builtin::Reverse)
+        )
+    }
 }
 
 /// The calls of one function that are remembered.
@@ -93,10 +117,9 @@ impl<'a> Context<'a> {
         self.warnings.insert((self.span, warning));
     }
 
-    /// One note for each place, except that the depth limit gets one for the whole program.
+    /// One note for each kind of warning, at the first of its places.
     pub fn notes(&self) -> Vec<Note> {
-        let cut = self.warnings.iter().find(|key| key.1 == Warning::DepthLimit);
-        let note = |&(span, warning): &(Span, Warning)| {
+        let note = |span: Span, warning: Warning, places: usize| {
             let (code, message, hint) = match warning {
                 Warning::ParameterLeak => (
                     "parameter-leak",
@@ -123,22 +146,30 @@ impl<'a> Context<'a> {
                     "0 to a negative power is 0 here, and AnyDice gives an error or a huge number",
                     "keep the base from 0",
                 ),
-                Warning::DepthLimit => {
+                Warning::DepthLimit(depth) => {
                     let note = Note::new(
                         "depth-limit",
                         "calls went past the maximum function depth, so the results were cut short",
                     );
-                    return note.at(span).with_hint("raise it with set \"maximum function depth\" to 20");
+                    let deeper = (2 * depth).clamp(10, crate::limits::MAX_CALL_DEPTH);
+                    return note
+                        .at(span)
+                        .with_hint(format!("raise it with set \"maximum function depth\" to {deeper}"));
                 }
             };
-            Note::new(code, format!("anydice.com may show a different result: {message}")).at(span).with_hint(hint)
+            let more = if places > 1 { format!(" ({places} places)") } else { String::new() };
+            Note::new(code, format!("anydice.com may show a different result: {message}{more}"))
+                .at(span)
+                .with_hint(hint)
         };
-        self.warnings
-            .iter()
-            .filter(|key| key.1 != Warning::DepthLimit || Some(*key) == cut)
-            .take(crate::limits::MAX_NOTES)
-            .map(note)
-            .collect()
+        let mut kinds: Vec<(Span, Warning, usize)> = Vec::new();
+        for &(span, warning) in &self.warnings {
+            match kinds.iter_mut().find(|kind| std::mem::discriminant(&kind.1) == std::mem::discriminant(&warning)) {
+                Some(kind) => (kind.1, kind.2) = (kind.1.max(warning), kind.2 + 1),
+                None => kinds.push((span, warning, 1)),
+            }
+        }
+        kinds.into_iter().map(|(span, warning, places)| note(span, warning, places)).collect()
     }
 
     /// The result of an operation, computed unless it is remembered. One that warns is not, since its place may differ.
@@ -161,11 +192,21 @@ impl<'a> Context<'a> {
         let raised = self.raised;
         let result = compute(self)?;
         self.meter.charge(400)?;
+        self.note_origin(&result, operation, operands);
         self.computed += 1;
         if self.raised == raised && self.keep(500.0) {
             self.results.insert(key, result.clone());
         }
         Ok(result)
+    }
+
+    pub fn apply(&mut self, operation: Operation, operands: &[Value]) -> Result<Value> {
+        match operation {
+            Operation::Binary(operator) => self.binary(operator, operands[0].clone(), operands[1].clone()),
+            Operation::Unary(operator) => self.unary(operator, operands[0].clone()),
+            Operation::Builtin(builtin) => self.builtin(builtin, operands),
+            Operation::ToDie => Value::of_table(operands[0].table(self.meter)?),
+        }
     }
 
     /// Makes room for an entry of this size, by forgetting everything if need be, and says whether there is any.

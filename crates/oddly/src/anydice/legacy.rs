@@ -16,6 +16,7 @@ use crate::error::{Error, Result};
 use crate::limits::{self, MAX_NESTING};
 use crate::number::Count;
 use crate::pool::{Pool, weighted_ranks};
+use crate::stack::deeper;
 
 /// What each face scores.
 type Score = Arc<dyn Fn(i64) -> i64 + Send + Sync>;
@@ -85,10 +86,10 @@ impl Legacy<'_, '_> {
         let value = if self.depth > MAX_NESTING {
             return Err(limits::too_deep());
         } else if self.eat("-") {
-            let inner = self.unary()?;
+            let inner = deeper(|| self.unary())?;
             self.context.unary(Unary::Negate, inner)?
         } else if self.eat("(") {
-            self.sum().and_then(|inner| self.require(")").map(|()| inner))?
+            deeper(|| self.sum()).and_then(|inner| self.require(")").map(|()| inner))?
         } else {
             match (self.number()?, self.eat("d")) {
                 (count, true) => self.roll(count.unwrap_or(1) as u64)?,
@@ -125,7 +126,7 @@ impl Legacy<'_, '_> {
                 meter,
             );
         }
-        let sides = if self.rest.starts_with('(') { self.unary()? } else { Value::Number(self.signed()?) };
+        let sides = if self.rest.starts_with('(') { deeper(|| self.unary())? } else { Value::Number(self.signed()?) };
         self.context.die_of(&sides)?.table(meter)
     }
 
@@ -140,6 +141,9 @@ impl Legacy<'_, '_> {
 
     fn faces(&mut self, die: &Distribution) -> Result<Score> {
         if let Some((_, end)) = [("h", die.highest()), ("l", die.lowest())].into_iter().find(|end| self.eat(end.0)) {
+            if die.is_trimmed() {
+                return Err(super::outcomes::too_rare());
+            }
             return Ok(Arc::new(move |face| i64::from(Some(face) == end)));
         } else if self.eat("{") {
             let ranges = self.set()?;

@@ -10,6 +10,7 @@ mod legacy;
 mod lex;
 mod machine;
 mod operators;
+mod outcomes;
 mod parse;
 mod rolls;
 mod shortcuts;

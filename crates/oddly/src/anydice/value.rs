@@ -117,6 +117,7 @@ pub(super) struct Die {
     pub pool: Option<(u64, Distribution)>,
     /// An empty die that came from expanding over an empty die, whose weight AnyDice would lose.
     pub phantom: bool,
+    pub origin: OnceCell<Box<super::outcomes::Origin>>,
     table: OnceCell<Distribution>,
     _held: Held,
 }
@@ -183,7 +184,14 @@ impl Value {
     }
 
     pub fn die(sum: Option<Sum>, pool: Option<(u64, Distribution)>, phantom: bool) -> Value {
-        Value::Die(Rc::new(Die { sum, pool, phantom, table: OnceCell::new(), _held: Held::default() }))
+        Value::Die(Rc::new(Die {
+            sum,
+            pool,
+            phantom,
+            origin: OnceCell::new(),
+            table: OnceCell::new(),
+            _held: Held::default(),
+        }))
     }
 
     pub fn of_sum(sum: Sum) -> Value {
@@ -194,7 +202,14 @@ impl Value {
     pub fn of_long_sum(sum: Sum, meter: &Meter) -> Result<Value> {
         meter.charge(20 * sum.kinds())?;
         let _held = meter.reserve(32.0 * sum.kinds() as f64)?;
-        Ok(Value::Die(Rc::new(Die { sum: Some(sum), pool: None, phantom: false, table: OnceCell::new(), _held })))
+        Ok(Value::Die(Rc::new(Die {
+            sum: Some(sum),
+            pool: None,
+            phantom: false,
+            origin: OnceCell::new(),
+            table: OnceCell::new(),
+            _held,
+        })))
     }
 
     pub fn of_table(table: Distribution) -> Result<Value> {
@@ -203,6 +218,7 @@ impl Value {
             sum,
             pool: None,
             phantom: false,
+            origin: OnceCell::new(),
             table: OnceCell::from(table),
             _held: Held::default(),
         })))
@@ -223,6 +239,10 @@ impl Value {
             Value::Roll(_) | Value::Unrolled(_) | Value::Carried(_) => false,
             _ => true,
         }
+    }
+
+    pub fn as_die(&self) -> Option<&Rc<Die>> {
+        if let Value::Die(die) = self { Some(die) } else { None }
     }
 
     pub fn is_empty_die(&self) -> bool {
@@ -251,7 +271,7 @@ impl Value {
             _ => return Ok("{?}".into()),
         };
         let (one, count) = (die.one(meter)?, die.pool.as_ref().map(|pool| pool.0.to_string()).unwrap_or_default());
-        let even = one.len() < 2 || one.fair_step() == Some(1);
+        let even = !one.is_trimmed() && (one.len() < 2 || one.fair_step() == Some(1));
         Ok(match one.lowest().zip(one.highest()) {
             None => "d{}".into(),
             Some(_) if !even => format!("{count}d{{?}}"),

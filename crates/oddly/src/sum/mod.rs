@@ -142,6 +142,11 @@ impl Sum {
         !self.floating && !self.unsure && self.terms.iter().all(|term| term.die.is_exact())
     }
 
+    /// Whether a part is a floating table that has left out rare outcomes, so that the dice do not tell them all.
+    pub fn has_trimmed_part(&self) -> bool {
+        self.unsure || self.terms.iter().any(|term| term.die.is_trimmed())
+    }
+
     /// If this is one roll of one die: the die, and the constant that is added to it.
     pub fn lone_die(&self) -> Option<(&Distribution, i64)> {
         match &self.terms[..] {

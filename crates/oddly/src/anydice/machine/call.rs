@@ -20,7 +20,7 @@ impl<'a> Machine<'a> {
         let result = match self.callees[site.signature] {
             Callee::Unknown => return Err(faults::unknown_function(site.signature, self)),
             _ if self.frames.len() >= self.context.settings.function_depth => {
-                self.context.warn(Warning::DepthLimit);
+                self.context.warn(Warning::DepthLimit(self.context.settings.function_depth));
                 Some(self.context.empty.clone())
             }
             Callee::Builtin(builtin) => Some(self.builtin(builtin, &mut arguments)?),

@@ -6,6 +6,7 @@ use super::results::Results;
 use super::{Machine, STEP_WORK};
 use crate::anydice::code::{Function, Parameter, Type};
 use crate::anydice::context::Warning;
+use crate::anydice::outcomes::{too_rare, with_every_outcome};
 use crate::anydice::rolls::{Faces, Rolls};
 use crate::anydice::value::Value;
 use crate::error::{Error, Result};
@@ -42,8 +43,19 @@ impl Machine<'_> {
     /// Sets up the first run. The frame has been pushed.
     pub(super) fn expand(&mut self, function: &Function, values: Vec<Value>) -> Result<()> {
         let (meter, mut wheels) = (self.context.meter, Vec::new());
+        let is_ordered = !function.carried.is_empty();
         for (index, (parameter, value)) in function.parameters.iter().zip(&values).enumerate() {
             let pool = match (parameter.kind, value) {
+                // A run for a rare outcome counts for as much as any other, if later runs can hear from it.
+                (Type::Number | Type::Sequence, Value::Die(die)) if die.pool.is_none() && is_ordered => {
+                    Faces::new(&with_every_outcome(die, meter)?, 1, false, meter)?
+                }
+                (Type::Sequence, Value::Die(die)) if is_ordered && die.one(meter)?.is_trimmed() => {
+                    return Err(too_rare());
+                }
+                (Type::Number, Value::Die(die)) if is_ordered => {
+                    Faces::new(&with_every_outcome(die, meter)?, 1, false, meter)?
+                }
                 (Type::Number, Value::Die(die)) => Faces::new(die.table(meter)?, 1, false, meter)?,
                 (Type::Sequence, Value::Die(die)) => Faces::new(
                     die.one(meter)?,
@@ -220,6 +232,7 @@ impl Machine<'_> {
     pub(super) fn finish(&mut self, expansion: Expansion) -> Result<Value> {
         self.steps = expansion.steps;
         self.context.span = self.program.spans[self.frames[self.frames.len() - 1].back - 1];
+        let has_true_ends = expansion.results.has_true_ends;
         let (phantom, table) = (expansion.results.phantom, expansion.results.finish(self.context.meter)?);
         if table.is_empty() {
             return Ok(self.context.empty.clone());
@@ -228,7 +241,9 @@ impl Machine<'_> {
             self.frames.last_mut().into_iter().for_each(|frame| frame.pending.key = None);
             self.context.warn(Warning::PhantomWeight);
         }
-        Value::of_table(table)
+        let mixture = Value::of_table(table)?;
+        mixture.as_die().filter(|die| has_true_ends && die.may_lack_outcomes()).inspect(|die| die.vouch_for_ends());
+        Ok(mixture)
     }
 }
 

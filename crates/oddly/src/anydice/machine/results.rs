@@ -21,6 +21,8 @@ pub(super) struct Results {
     baseline: u64,
     /// Some run gave an empty die whose weight AnyDice would lose.
     pub phantom: bool,
+    /// No rare roll was left out, and every die so far has its true lowest and highest outcomes.
+    pub has_true_ends: bool,
 }
 
 impl Results {
@@ -33,6 +35,7 @@ impl Results {
             places: FxHashMap::default(),
             baseline: meter.used_memory(),
             phantom: false,
+            has_true_ends: !trimmed,
         }
     }
 
@@ -51,6 +54,7 @@ impl Results {
             self.phantom |= die.phantom;
             return Ok(());
         };
+        self.has_true_ends &= die.has_true_ends();
         if let Some(outcome) = sum.only_outcome() {
             return self.mixer.add_outcome(outcome, ways, meter);
         } else if let Some(&place) = self.places.get(&die) {

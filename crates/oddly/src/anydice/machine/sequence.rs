@@ -49,7 +49,7 @@ impl Machine<'_> {
             } else {
                 match self.read(part.first)? {
                     Value::Die(die) => {
-                        let table = die.table(meter)?;
+                        let table = crate::anydice::outcomes::all_outcomes(&die, meter)?;
                         sequence.make_room(table.len(), meter)?;
                         sequence.items.extend(table.outcomes());
                     }

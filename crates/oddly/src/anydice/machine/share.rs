@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use super::Machine;
 use super::expansion::{Expansion, Wheel};
 use crate::anydice::code::Function;
-use crate::anydice::context::Warnings;
+use crate::anydice::context::{Warning, Warnings};
 use crate::anydice::rolls::Rolls;
 use crate::anydice::value::Value;
 use crate::distribution::{Distribution, Mixer};
@@ -17,6 +17,8 @@ use crate::number::Ways;
 use crate::sum::Sum;
 
 const SHARES: u64 = 24;
+/// Whatever the host has set as its default for threads.
+const STACK_BYTES: usize = 2 << 20;
 /// A trial that made more dice than this would make them again in every share.
 const NEW_DICE: usize = 64;
 
@@ -34,7 +36,9 @@ impl Parcel {
             Value::Unbound => Parcel::Unbound,
             Value::Number(number) => Parcel::Number(*number),
             Value::Sequence(sequence) if value.can_be_a_key() => Parcel::Sequence(sequence.items.clone()),
-            Value::Die(die) => Parcel::Die(die.as_term().ok()?, die.pool.clone(), die.phantom),
+            Value::Die(die) if !die.may_lack_outcomes() => {
+                Parcel::Die(die.as_term().ok()?, die.pool.clone(), die.phantom)
+            }
             _ => return None,
         })
     }
@@ -53,6 +57,7 @@ impl Parcel {
 pub(super) struct Share {
     mixer: Mixer,
     phantom: bool,
+    has_true_ends: bool,
     warnings: Warnings,
     deepest: usize,
     work: u64,
@@ -111,6 +116,7 @@ impl Machine<'_> {
             Ok(Share {
                 mixer: results.mixer,
                 phantom: results.phantom,
+                has_true_ends: results.has_true_ends,
                 warnings: machine.context.warnings,
                 deepest: machine.deepest,
                 work: meter.work() - before,
@@ -130,7 +136,8 @@ impl Machine<'_> {
             for _ in 1..meter.threads_for(work).min(shares as usize) {
                 let (fork, take_shares) = (meter.fork(), &take_shares);
                 // Without a thread, the others just take more shares.
-                let _ = std::thread::Builder::new().spawn_scoped(scope, move || take_shares(fork));
+                let _ =
+                    std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, move || take_shares(fork));
             }
             take_shares(meter.fork());
         });
@@ -145,7 +152,12 @@ impl Machine<'_> {
             meter.charge(share.work as usize)?;
             expansion.results.mixer.absorb(share.mixer, meter)?;
             expansion.results.phantom |= share.phantom;
-            self.context.warnings.extend(share.warnings);
+            expansion.results.has_true_ends &= share.has_true_ends;
+            let at_full_depth = |(span, warning)| match warning {
+                Warning::DepthLimit(depth) => (span, Warning::DepthLimit(below + depth)),
+                _ => (span, warning),
+            };
+            self.context.warnings.extend(share.warnings.into_iter().map(at_full_depth));
             self.deepest = self.deepest.max(below + share.deepest);
         }
         Ok(true)
