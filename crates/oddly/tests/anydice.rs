@@ -218,19 +218,25 @@ fn labels() {
 
 #[test]
 fn files_as_editors_save_them() {
-    let text = "\\ é \\\r\noutput\u{a0}2 named \"é€\"\r\n";
+    let text = "\\ épée \\\r\noutput\u{a0}2 named \"dégâts – 2€\"\r\n";
     let marked = format!("\u{feff}{text}");
     let wide = |text: &str, bytes: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(bytes).collect::<Vec<_>>();
     for file in [
         marked.clone().into_bytes(),
         wide(&marked, u16::to_le_bytes),
         wide(&marked, u16::to_be_bytes),
-        wide(text, u16::to_le_bytes),
-        wide(text, u16::to_be_bytes),
-        b"\\ \xe9 \\ output 2 named \"\xe9\x80\"".to_vec(),
+        b"\\ \xe9p\xe9e \\\r\noutput\xa02 named \"d\xe9g\xe2ts \x96 2\x80\"\r\n".to_vec(),
     ] {
         let report = run(file);
-        assert_eq!((report.outputs()[0].label(), report.notes().len()), ("é€", 0));
+        assert_eq!((report.outputs()[0].label(), report.notes().len()), ("dégâts – 2€", 0));
+    }
+    let cyrillic = run(b"output 2 named \"\xd1\xe8\xeb\xe0 \xf3\xe4\xe0\xf0\xe0\"");
+    assert_eq!(cyrillic.outputs()[0].label(), "Сила удара");
+
+    let cut_off = wide(&marked, u16::to_le_bytes)[..9].to_vec();
+    for file in [wide(text, u16::to_le_bytes), wide("output 2", u16::to_be_bytes), cut_off] {
+        let error = oddly::run(file, &Options::new()).unwrap_err();
+        assert!(error.code() == "not-text" && error.message().contains("UTF-16"), "{error}");
     }
 }
 

@@ -112,3 +112,95 @@ fn runaway_programs_end_in_a_limit() {
         assert_eq!((error.code(), error.kind()), (code, ErrorKind::Limit), "{program}");
     }
 }
+
+#[test]
+fn a_warning_is_said_once_however_many_places_it_has() {
+    let report = run("output d6 <= {1} output d8 <= {2} output d4 <= {3}", &Options::new()).unwrap();
+    let [note] = report.notes() else { panic!("{:?}", report.notes()) };
+    assert!(note.message().ends_with("(3 places)") && place(note) == "d6 <= {1}", "{note}");
+}
+
+#[test]
+fn the_hint_about_depth_asks_for_more_than_there_is() {
+    for depth in [1, 10, 20, 300] {
+        let body = format!("function: f N:n {{ if N = 0 {{ result: 0 }} result: [f N - 1] }} output [f {depth}]");
+        let report = run(format!("set \"maximum function depth\" to {depth} {body}"), &Options::new()).unwrap();
+        let hint = report.notes()[0].hint().unwrap();
+        let setting = hint[hint.find("set \"").unwrap()..].split([',', ';']).next().unwrap();
+        assert!(run(format!("{setting} {body}"), &Options::new()).unwrap().notes().is_empty(), "{hint}");
+    }
+}
+
+/// Runs a program, and then each rewrite that its error or its notes suggest. Gives the number of those.
+fn run_every_rewrite(program: &str) -> usize {
+    let notes = match run(program, &Options::new()) {
+        Ok(report) => report.notes().to_vec(),
+        Err(error) => vec![Note::clone(&error)],
+    };
+    for note in &notes {
+        for rewrite in note.rewrites() {
+            let mut rewritten = program.to_owned();
+            rewritten.replace_range(note.span().unwrap(), rewrite);
+            assert!(run(&rewritten, &Options::new()).is_ok(), "{program} became {rewritten}");
+        }
+    }
+    notes.iter().map(|note| note.rewrites().len()).sum()
+}
+
+#[test]
+fn a_single_mistake_gets_a_rewrite_that_runs() {
+    for program in [
+        "Output 3",
+        "output 2D6",
+        "output 3 named “a”",
+        "output 3 named 'a'",
+        "X: 3; output X",
+        "output 2 == 2",
+        "output 2 × 3",
+        "output 2 · 3",
+        "output 2 — 3",
+        "2d6 + 1",
+        "output 2 x 3",
+        "output 1 and 0",
+        "output 1 or 0",
+        "if 0 {} elseif 1 { output 1 }",
+        "function: f { return 1 } output [f]",
+        "function f { result: 1 } output [f]",
+        "X = 3 output X",
+        "output 3 \"a\"",
+        "output 3 called \"a\"",
+        "outptu 3",
+        "output 1 X: 2\n3d6",
+        "output: 3",
+        "LEVEL: 3 output 2 * level",
+        "level: 3 output LEVEL",
+        "LEVEL: 3 output LEVL",
+        "output {1,,2}",
+        "output d%",
+        "output d6 => 2",
+        "output d6 > = 2",
+        "output d6 <> 2",
+        "output 2 ** 3",
+        "output 1`",
+    ] {
+        assert_eq!(run_every_rewrite(program), 1, "{program}");
+    }
+}
+
+#[test]
+fn no_rewrite_leads_to_another_error() {
+    let program = "TOP : 6 function: hit R : n { if R >= TOP { result: 2 d 8 } result: 0 } \
+        loop N over { 1 .. 2 } { output [ hit d 20 ] + N named \"a\" }";
+    let words: Vec<&str> = program.split_whitespace().collect();
+    let slips = ["", "=", "x", "D", "top", "TOPS", "Output", ";", ",", "`", "'", "%", "and", "return", "\"b\"", "*"];
+    let mut rewrites = 0;
+    for index in 0..words.len() {
+        for slip in slips {
+            let before = words[..index].join(" ");
+            rewrites += run_every_rewrite(&format!("{before} {slip} {}", words[index + 1..].join(" ")));
+            rewrites += run_every_rewrite(&format!("{before} {slip} {}", words[index..].join(" ")));
+        }
+    }
+    assert!(rewrites > 50, "{rewrites}");
+    assert_eq!(run_every_rewrite("output 2 * level"), 0);
+}

@@ -20,6 +20,8 @@ mod value;
 
 use std::sync::Arc;
 
+pub(crate) use decode::decode;
+
 use crate::error::{Note, Result};
 use crate::limits;
 use crate::meter::Meter;
@@ -27,6 +29,11 @@ use crate::options::Options;
 use crate::report::Report;
 use machine::Machine;
 use shortcuts::Shortcuts;
+
+/// The memory that reading and compiling take for each byte of the text.
+const BYTES_PER_LETTER: f64 = 100.0;
+/// A rewritten program is tried for this much work, which is about a tenth of a second.
+const TRIAL_WORK: f64 = 1e8;
 
 /// Runs an AnyDice program, given as text or as the bytes of a file in any usual encoding.
 ///
@@ -37,25 +44,62 @@ use shortcuts::Shortcuts;
 /// # Ok::<(), oddly::Error>(())
 /// ```
 pub fn run(program: impl AsRef<[u8]>, options: &Options) -> Result<Report> {
-    // A program in UTF-16 takes twice its bytes.
-    limits::check_source(program.as_ref().len() / 2)?;
-    let text: Arc<str> = decode::decode(program.as_ref())?.into();
-    limits::check_source(text.len())?;
-    let mut report = execute(&text, options, Shortcuts::TUNED).map_err(|error| error.in_text(&text, None))?;
-    report.notes = report.notes.into_iter().map(|note| note.in_text(&text, None)).collect();
-    Ok(report)
+    run_text(&decode(program.as_ref())?, options)
 }
 
-fn execute(text: &str, options: &Options, shortcuts: Shortcuts) -> Result<Report> {
-    Meter::attempt(options, |meter| {
-        let _held = meter.reserve(100.0 * text.len() as f64)?;
-        let (program, mut notes) = parse::compile(text, meter)?;
-        let mut machine = Machine::new(&program, &options.questions, shortcuts, meter)?;
-        machine.run()?;
-        notes.extend(machine.context.notes());
-        if machine.outputs.is_empty() {
-            notes.push(Note::new("nothing-output", "the program has no output").with_hint("add one, as in output 3d6"));
+/// Runs a program that is text already.
+pub(crate) fn run_text(text: &str, options: &Options) -> Result<Report> {
+    limits::check_source(text.len())?;
+    let text: Arc<str> = text.into();
+    match Meter::attempt(options, |meter| execute(&text, options, Shortcuts::TUNED, meter)) {
+        Ok(Report { outputs, notes }) => {
+            Ok(Report { outputs, notes: notes.into_iter().map(|note| note.in_text(&text, None)).collect() })
         }
-        Ok(Report { outputs: machine.outputs, notes }.noting_rare_totals(meter))
-    })
+        Err(error) => {
+            let error = hints::with_working_rewrites(error, &text, &|rewritten| runs_quickly(rewritten, options));
+            Err(error.in_text(&text, None))
+        }
+    }
+}
+
+/// How a text reads as a program.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(not(test), allow(dead_code))]
+pub(crate) struct Reading {
+    /// It parses only once some slips are mended, as `output 2D6` and a lone `2d6` do.
+    pub is_mended: bool,
+    /// It has an `output` statement of its own, which a lone `2d6` does not.
+    pub has_output: bool,
+}
+
+/// Reads a text without running it. The error is the one that [`run_text`] gives, less any rewrite.
+#[cfg_attr(not(test), allow(dead_code))]
+pub(crate) fn check(text: &str, options: &Options) -> Result<Reading> {
+    limits::check_source(text.len())?;
+    let meter = Meter::new(options);
+    let _held = meter.reserve(BYTES_PER_LETTER * text.len() as f64)?;
+    let (program, notes) = parse::compile(text, &meter)
+        .map_err(|error| hints::with_working_rewrites(error, text, &|_| false).in_text(&text.into(), None))?;
+    let outputs = program.code.iter().any(|instruction| matches!(instruction, code::Instruction::Output { .. }));
+    let is_lone_expression = notes.iter().any(|note| note.code() == "no-output");
+    Ok(Reading { is_mended: !notes.is_empty(), has_output: outputs && !is_lone_expression })
+}
+
+/// Whether a program runs to its end without an error, and soon.
+fn runs_quickly(text: &str, options: &Options) -> bool {
+    let mut meter = Meter::new(options);
+    meter.max_work = TRIAL_WORK;
+    execute(text, options, Shortcuts::TUNED, &meter).is_ok()
+}
+
+fn execute(text: &str, options: &Options, shortcuts: Shortcuts, meter: &Meter) -> Result<Report> {
+    let _held = meter.reserve(BYTES_PER_LETTER * text.len() as f64)?;
+    let (program, mut notes) = parse::compile(text, meter)?;
+    let mut machine = Machine::new(&program, &options.questions, shortcuts, meter)?;
+    machine.run()?;
+    notes.extend(machine.context.notes());
+    if machine.outputs.is_empty() {
+        notes.push(Note::new("nothing-output", "the program has no output").with_hint("add one, as in output 3d6"));
+    }
+    Ok(Report { outputs: machine.outputs, notes }.noting_rare_totals(meter))
 }

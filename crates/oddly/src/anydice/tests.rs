@@ -96,7 +96,7 @@ proptest! {
     #[test]
     fn shortcuts_change_nothing(program in programs()) {
         let outcome = |shortcuts, threads| {
-            let report = execute(&program, &Options::new().threads(threads), shortcuts)?;
+            let report = { let options = Options::new().threads(threads); execute(&program, &options, shortcuts, &Meter::new(&options))? };
             Ok::<_, crate::Error>((report.outputs.iter().map(|output| output.distribution().cloned()).collect::<Vec<_>>(), report.notes))
         };
         let plain = outcome(NONE, 1);
@@ -142,4 +142,14 @@ fn threads_change_nothing() {
         let on = |threads| table(program, &Options::new().precision(precision).threads(threads));
         assert_eq!(on(1), on(4));
     }
+}
+
+#[test]
+fn a_text_can_be_checked_without_running_it() {
+    let reading = |text| check(text, &Options::new()).map(|reading| (reading.is_mended, reading.has_output));
+    assert_eq!(reading("output [undefined]"), Ok((false, true)));
+    assert_eq!(reading("X: 3"), Ok((false, false)));
+    assert_eq!(reading("Output 2D6"), Ok((true, true)));
+    assert_eq!(reading("2d6"), Ok((true, false)));
+    assert_eq!(reading("output 4d6kh3").unwrap_err().span(), Some(10..12));
 }

@@ -1,11 +1,13 @@
 //! What is said about a program that does not parse: the mistakes that authors really make, each with its cure.
 
 mod earlier;
+mod rewrites;
 mod slips;
 mod spelling;
 
 use super::lex::{KEYWORDS, Kind, Token};
 use crate::error::{Error, Span};
+pub(super) use rewrites::with_working_rewrites;
 pub(super) use slips::slip_notes;
 
 const PROSE: &str = "if this is a remark, put it between backslashes, \\ like this \\";

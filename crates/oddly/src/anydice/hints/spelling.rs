@@ -3,6 +3,10 @@
 use super::{Advice, Expected, PROSE, Place, fix, nearest, point, say};
 use crate::anydice::lex::{KEYWORDS, Kind};
 
+use crate::error::Span;
+
+const QUOTES: [char; 8] = ['“', '”', '„', '\'', '‘', '’', '«', '»'];
+
 impl Place<'_> {
     fn stray(&self, letter: char) -> Option<Advice> {
         let span = self.token(0).span;
@@ -14,8 +18,11 @@ impl Place<'_> {
                 fix("backticks come from a chat or forum post, and are no part of the program; remove them", span, "")
             }
             '\'' | '’' if matches!(self.token(-1).kind, Kind::Word(_)) && self.touches() => say(PROSE),
-            '“' | '”' | '„' | '\'' | '‘' | '’' | '«' | '»' => {
-                fix("write names in straight double quotes: \"like this\"", span, "\"")
+            _ if QUOTES.contains(&letter) => {
+                let hint = "write names in straight double quotes: \"like this\"";
+                let line = self.source[span.end..].lines().next().unwrap_or_default();
+                let Some((name, after)) = line.rsplit_once(QUOTES) else { return fix(hint, span, "\"") };
+                fix(hint, Span::new(span.start, span.end + line.len() - after.len()), format!("\"{name}\""))
             }
             '%' if self.token(-1).kind == Kind::Word("d") => fix("write d100", span, "100"),
             '%' => say("there is no % sign: for a remainder write A - A / B * B, and for a percentage A * 15 / 100"),
