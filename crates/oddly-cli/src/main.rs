@@ -12,6 +12,7 @@ mod program;
 mod remarks;
 mod request;
 mod roll;
+mod spelling;
 mod sum;
 mod terminal;
 mod values;
@@ -32,6 +33,7 @@ use deadline::Stage;
 use failure::Failure;
 
 fn main() -> ExitCode {
+    oddly::shell::spell_settings(spelling::as_flag);
     let words: Vec<OsString> = std::env::args_os().map(words::protect_negatives).collect();
     let mut arguments = match Arguments::try_parse_from(&words) {
         Ok(arguments) => arguments,

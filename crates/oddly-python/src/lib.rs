@@ -1,6 +1,7 @@
 //! `oddly._engine`: the library, as the Python package calls it. The package checks the arguments and has the docs.
 
 mod dice;
+mod spelling;
 mod table;
 mod text;
 mod whole;
@@ -19,4 +20,10 @@ mod _engine {
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+    #[pymodule_init]
+    fn start(_module: &pyo3::Bound<pyo3::types::PyModule>) -> pyo3::PyResult<()> {
+        oddly::shell::spell_settings(crate::spelling::as_keyword);
+        Ok(())
+    }
 }

@@ -1,6 +1,7 @@
 //! The engine as the web page's worker sees it: JSON in, JSON out.
 
 mod editor;
+mod spelling;
 
 use oddly::{Distribution, Error, Format, Layout, Options, Output, Precision, Report, classic, shell};
 use serde::Deserialize;
@@ -66,6 +67,7 @@ impl Engine {
     /// An engine with no report yet.
     #[wasm_bindgen(constructor)]
     pub fn new() -> Engine {
+        shell::spell_settings(spelling::as_control);
         Engine::default()
     }
 

@@ -67,7 +67,7 @@ impl Note {
 
     #[cold]
     pub(crate) fn with_hint(mut self, hint: impl Into<String>) -> Self {
-        self.hint = Some(printable(&hint.into()));
+        self.hint = crate::setting::usable_advice(printable(&hint.into()));
         self
     }
 
@@ -195,7 +195,7 @@ impl Error {
 
     #[cold]
     pub(crate) fn with_hint(mut self, hint: impl Into<String>) -> Self {
-        self.0.1.hint = Some(printable(&hint.into()));
+        self.0.1.hint = crate::setting::usable_advice(printable(&hint.into()));
         self
     }
 

@@ -1,7 +1,8 @@
 //! The settings that messages point to, and how each shell spells them.
 //!
 //! A hint says "try" and then [`Setting::Float`]. That is `--float` on the command line, `float=True` in Python and
-//! `Precision::Float` in Rust.
+//! `Precision::Float` in Rust. A shell may lack a setting, as the page lacks a memory limit to raise. A hint then
+//! loses the clause that names it.
 
 use std::fmt;
 use std::sync::OnceLock;
@@ -38,8 +39,12 @@ pub enum Setting<'a> {
     Sheet,
 }
 
-/// How a shell spells each setting.
-pub type Speller = fn(Setting) -> String;
+/// How a shell spells each setting, or `None` for one that it lacks. Footnotes of tables name
+/// [`Setting::EveryRow`] and [`Setting::AtLeast`], so every shell must spell those.
+pub type Speller = fn(Setting) -> Option<String>;
+
+/// Stands for a setting that the shell lacks, until [`usable_advice`] drops its clause. It is no character of any text.
+const LACKING: &str = "\u{fdd0}";
 
 static SPELLER: OnceLock<Speller> = OnceLock::new();
 
@@ -65,6 +70,40 @@ fn in_rust(setting: Setting) -> String {
 
 impl fmt::Display for Setting<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&SPELLER.get().unwrap_or(&(in_rust as Speller))(*self))
+        let spelled = match SPELLER.get() {
+            Some(speller) => speller(*self),
+            None => Some(in_rust(*self)),
+        };
+        f.write_str(spelled.as_deref().unwrap_or(LACKING))
+    }
+}
+
+/// A hint without the clauses that name a setting which the shell lacks, if any are left.
+///
+/// Clauses are parted by `; ` or `, or `. So on the page, "use fewer dice, or raise" the memory limit is "use fewer dice".
+pub(crate) fn usable_advice(hint: String) -> Option<String> {
+    if !hint.contains(LACKING) {
+        return Some(hint);
+    }
+    let usable_choices = |clause: &str| {
+        let choices: Vec<&str> = clause.split(", or ").filter(|choice| !choice.contains(LACKING)).collect();
+        choices.join(", or ")
+    };
+    let clauses: Vec<String> = hint.split("; ").map(usable_choices).filter(|clause| !clause.is_empty()).collect();
+    let advice = clauses.join("; ");
+    (!advice.is_empty()).then(|| advice.trim_start_matches("or ").to_owned())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{LACKING, usable_advice};
+
+    #[test]
+    fn a_hint_loses_only_the_clauses_that_cannot_be_followed() {
+        let advice = |hint: &str| usable_advice(hint.replace('_', LACKING));
+        assert_eq!(advice("use fewer dice, or raise _").unwrap(), "use fewer dice");
+        assert_eq!(advice("ask, which needs no table; or raise _").unwrap(), "ask, which needs no table");
+        assert_eq!(advice("raise _; or use d6, or d8").unwrap(), "use d6, or d8");
+        assert_eq!(advice("cut the chains with _"), None);
     }
 }

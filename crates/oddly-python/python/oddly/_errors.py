@@ -6,16 +6,6 @@ import json
 import re
 from dataclasses import dataclass
 
-# The engine's hints name the command line's options.
-_KEYWORDS = [
-    (r"ask one question, such as --at-least X, which needs no table", "ask a question, as in odds('3d6 >= 15')"),
-    (r"--dialect (\w+) or (\w+)", r"dialect='\1' or '\2'"),
-    (r"--dialect (\w+)", r"dialect='\1'"),
-    (r"--set (\w+)=(\d+)", r"set={'\1': \2}"),
-    (r"--(float|exact)\b", r"\1=True"),
-    (r"`oddly run`", "oddly.run"),
-    (r"--(max|explode)-(memory|depth)\b", r"\1_\2"),
-]
 # An error quotes this many characters on either side of its place.
 _CONTEXT = 40
 
@@ -45,8 +35,6 @@ class Note:
 def read_note(fields_json: str, text: str | None) -> Note:
     fields = json.loads(fields_json)
     hint, span = fields["hint"], fields["span"]
-    for flag, keyword in _KEYWORDS if hint else ():
-        hint = re.sub(flag, keyword, hint)
     return Note(fields["code"], fields["message"], hint, span and tuple(span), text, tuple(fields.get("rewrites", ())))
 
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import importlib
 import json
-import re
 from dataclasses import asdict, astuple
 from html import escape
 from types import ModuleType
@@ -19,11 +18,6 @@ if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 _PICKLE_VERSION = 1
-# The engine's footnotes name the command line's options.
-_FOOTNOTES = {
-    r"(\d+ rows: [\w ,]+;) --all prints (every row)": r"\1 render(all=True) gives \2",
-    r"(totals rarer than 1e-300 have no row;) --exactly and --at-least reach (them)": r"\1 exact=True reaches \2",
-}
 # A notebook is shown a summary of more outputs than this.
 _SIDE_BY_SIDE = 30
 _FRAME = "display:flex;flex-wrap:wrap;gap:16px;align-items:start"
@@ -74,8 +68,6 @@ class Result:
         if format.strip().lower() == "json":
             notes = [{name: value for name, value in asdict(note).items() if name != "text"} for note in self.notes]
             return shown.removesuffix("[]}\n") + json.dumps(notes, separators=(",", ":")) + "}\n"
-        for footnote, keywords in _FOOTNOTES.items():
-            shown = re.sub(rf"(?m)(?:^|(?<=<small>)){footnote}(?=$|</small>)", keywords, shown)
         return shown
 
     def __str__(self) -> str:

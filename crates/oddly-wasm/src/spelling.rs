@@ -1,0 +1,23 @@
+//! How the library's messages name a setting here: "try unticking Fractions".
+
+use oddly::shell::Setting;
+
+/// A setting as the control of the page that changes it, if there is one.
+pub fn as_control(setting: Setting) -> Option<String> {
+    Some(match setting {
+        Setting::Exact => "ticking Fractions".into(),
+        Setting::Float => "unticking Fractions".into(),
+        Setting::Dialect(name) => format!("the {} dialect", capitalised(name)),
+        Setting::Set { name, value } => format!("{name}={value} in Sweep"),
+        Setting::EveryRow => "the CSV download".into(),
+        Setting::AtLeast => "a comparison such as 3d6 >= 15".into(),
+        Setting::Program => "AnyDice in the language menu".into(),
+        Setting::Sheet => "Rolls in the language menu".into(),
+        Setting::MaxMemory | Setting::ExplodeDepth | Setting::FastMethod => return None,
+    })
+}
+
+fn capitalised(name: &str) -> String {
+    let mut letters = name.chars();
+    letters.next().map(|first| first.to_ascii_uppercase()).into_iter().chain(letters).collect()
+}
