@@ -46,5 +46,5 @@ pub use notation::{Roll, Roller, evaluate, odds};
 pub use number::{Chance, Count};
 pub use options::{Dialect, Options, Precision, Progress, Question};
 pub use pool::{Keep, Pool};
-pub use report::{Format, Layout, Output, Report};
+pub use report::{FieldValue, Format, Layout, Output, Report};
 pub use sum::{sum_probabilities, sum_probabilities_with};

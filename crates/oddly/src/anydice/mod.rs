@@ -54,6 +54,6 @@ fn execute(text: &str, options: &Options, shortcuts: Shortcuts) -> Result<Report
         if machine.outputs.is_empty() {
             notes.push(Note::new("nothing-output", "the program has no output").with_hint("add one, as in output 3d6"));
         }
-        Ok(Report { outputs: machine.outputs, notes }.noting_rare_totals(meter))
+        Ok(Report { outputs: machine.outputs, notes, title: None }.noting_rare_totals(meter))
     })
 }

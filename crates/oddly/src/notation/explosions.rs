@@ -57,7 +57,7 @@ impl Explosions {
         }
         let depth = self.depth.map_or_else(|| enough_depth(&chains), Ok)?;
         Ok(Some((
-            Explosion { depth, cut_short: cut_short(&chains, depth) },
+            Explosion { depth, cut_short: cut_short(&chains, depth), is_bound: false },
             terms.values().all(|term| term.2 == depth),
         )))
     }

@@ -139,7 +139,7 @@ pub fn evaluate(rolls: &[&str], options: &Options) -> Result<Report> {
 }
 
 fn report(rolls: &[&str], options: &Options, meter: &Meter) -> Result<Report> {
-    let mut report = Report { outputs: Vec::new(), notes: Vec::new() };
+    let mut report = Report::empty();
     let mut used = vec![false; options.sweeps.len()];
     for (index, roll) in rolls.iter().enumerate() {
         let (text, which) = (Arc::from(*roll), (rolls.len() > 1).then_some(index));

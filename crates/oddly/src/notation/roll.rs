@@ -104,7 +104,7 @@ impl Roller {
             if self.dialect == Dialect::Avrae { value.trunc() } else { value.floor() }.to_integer() as i64,
         );
         let name = match &prepared.meaning {
-            Meaning::Number => None,
+            Meaning::Number | Meaning::Records(_) => None,
             Meaning::YesNo => Some(if total == 1 { "yes" } else { "no" }.to_owned()),
             Meaning::Names(names) => names.get(total as usize).cloned(),
         };

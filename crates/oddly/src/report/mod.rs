@@ -3,6 +3,7 @@
 mod layout;
 pub(crate) mod model;
 mod output;
+mod records;
 mod stored;
 mod write;
 
@@ -11,6 +12,8 @@ use std::io;
 pub use layout::{Format, Layout};
 pub use output::Output;
 pub(crate) use output::{Explosion, Meaning, Sweep};
+pub use records::FieldValue;
+pub(crate) use records::Records;
 use write::Sink;
 pub(crate) use write::json;
 
@@ -32,6 +35,7 @@ use crate::setting::Setting;
 /// ```
 #[derive(Clone, Debug)]
 pub struct Report {
+    pub(crate) title: Option<String>,
     pub(crate) outputs: Vec<Output>,
     pub(crate) notes: Vec<Note>,
 }
@@ -39,16 +43,20 @@ pub struct Report {
 /// A report on some outputs of other reports, without notes.
 impl FromIterator<Output> for Report {
     fn from_iter<I: IntoIterator<Item = Output>>(outputs: I) -> Report {
-        Report { outputs: outputs.into_iter().collect(), notes: Vec::new() }
+        Report { outputs: outputs.into_iter().collect(), ..Report::empty() }
     }
 }
 
 impl Report {
+    pub(crate) fn empty() -> Report {
+        Report { title: None, outputs: Vec::new(), notes: Vec::new() }
+    }
+
     /// A report on distributions that are already at hand, which answers the questions in `options`.
     pub fn new(labelled: impl IntoIterator<Item = (String, Distribution)>, options: &Options) -> Result<Report> {
         let meter = Meter::new(options);
         let output = |(label, table)| Output::of_table(label, table, Meaning::Number, &options.questions, &meter);
-        Ok(Report { outputs: labelled.into_iter().map(output).collect::<Result<_>>()?, notes: Vec::new() })
+        Ok(Report { outputs: labelled.into_iter().map(output).collect::<Result<_>>()?, ..Report::empty() })
     }
 
     /// Adds a note if the ends of a table may not be the true ones.
@@ -59,6 +67,11 @@ impl Report {
                 .push(Note::new("rare-totals", message).with_hint(format!("{} follows them all", Setting::Exact)));
         }
         self
+    }
+
+    /// The title on a sheet's first line, if it has one.
+    pub fn title(&self) -> Option<&str> {
+        self.title.as_deref()
     }
 
     /// The results, in the order in which they were asked for.

@@ -1,5 +1,8 @@
 //! One labelled result.
 
+use std::sync::Arc;
+
+use super::records::Records;
 use crate::distribution::{Distribution, EachRow, Event, FarTails, Moments, Share, View};
 use crate::error::{Error, Result};
 use crate::meter::Meter;
@@ -15,6 +18,8 @@ pub(crate) enum Meaning {
     YesNo,
     /// Each outcome is an index into these.
     Names(Vec<String>),
+    /// Each outcome is an index into the rows of these.
+    Records(Arc<Records>),
 }
 
 #[derive(Clone, Debug)]
@@ -41,6 +46,8 @@ pub(crate) struct Explosion {
     pub depth: u32,
     /// The chance that any chain was cut short.
     pub cut_short: f64,
+    /// Whether `cut_short` is only an upper bound on that chance.
+    pub is_bound: bool,
 }
 
 /// What is known of an output that has numbers for outcomes.
@@ -82,6 +89,8 @@ pub struct Output {
     pub(crate) spelled: Option<String>,
     pub(crate) sweep: Option<Sweep>,
     pub(crate) explosion: Option<Explosion>,
+    /// The chance that the condition after `given` holds. The table has the odds within it.
+    pub(crate) given: Option<Chance>,
 }
 
 fn answers(
@@ -113,6 +122,7 @@ impl Output {
             spelled: None,
             sweep: None,
             explosion: None,
+            given: None,
         }
     }
 
@@ -125,7 +135,7 @@ impl Output {
     ) -> Result<Output> {
         let table = table.settled(meter)?;
         let mut output = Output { exact: table.is_exact(), ..Output::bare(label, meaning) };
-        if !matches!(output.meaning, Meaning::Names(_)) {
+        if !matches!(output.meaning, Meaning::Names(_) | Meaning::Records(_)) {
             let ends = table.lowest().zip(table.highest());
             let statistics = ends.zip(table.moments(meter)?);
             output.statistics = statistics.map(|((lowest, highest), moments)| Statistics { lowest, highest, moments });
@@ -176,6 +186,13 @@ impl Output {
     /// Whether the roll is a yes-or-no question, whose outcomes are 1 for yes and 0 for no.
     pub fn is_yes_or_no(&self) -> bool {
         self.meaning == Meaning::YesNo
+    }
+
+    pub(super) fn records(&self) -> Option<&Records> {
+        match &self.meaning {
+            Meaning::Records(records) => Some(records),
+            _ => None,
+        }
     }
 
     pub(super) fn name_of(&self, outcome: i64) -> Option<&str> {

@@ -19,7 +19,8 @@ pub(crate) fn remarks(outputs: &[Output]) -> String {
     let explosions = outputs.iter().filter_map(|output| output.explosion.as_ref());
     match explosions.max_by(|a, b| a.cut_short.total_cmp(&b.cut_short)) {
         Some(most) => {
-            format!("{} · explode depth {} (cut short: {:.1e})", precision(outputs), most.depth, most.cut_short)
+            let at_most = if most.is_bound { "at most " } else { "" };
+format!("{} · explode depth {} (cut short: {at_most}{:.1e})", precision(outputs), most.depth, most.cut_short)
         }
         None => precision(outputs),
     }
