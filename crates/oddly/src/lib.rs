@@ -10,7 +10,7 @@
 //! | To | Use |
 //! |---|---|
 //! | Read dice notation | [`odds`], or [`evaluate`] for options, notes and several rolls |
-//! | Run an AnyDice program | [`run`] |
+//! | Run a sheet or an AnyDice program | [`run`] |
 //! | Build a roll in code | [`Distribution`] and [`Pool`] |
 //! | Throw the dice | [`Roller`] |
 //! | Print a table, JSON or a plot | [`Report`] and [`Layout`] |
@@ -23,7 +23,9 @@ mod anydice;
 pub mod classic;
 mod distribution;
 mod error;
+mod language;
 mod limits;
+mod memory;
 mod meter;
 mod notation;
 mod number;
@@ -39,12 +41,12 @@ mod sum;
 #[cfg(test)]
 mod testing;
 
-pub use anydice::run;
 pub use distribution::{Distribution, View};
 pub use error::{Error, ErrorKind, Note};
+pub use language::run;
 pub use notation::{Roll, Roller, evaluate, odds};
 pub use number::{Chance, Count};
 pub use options::{Dialect, Options, Precision, Progress, Question};
 pub use pool::{Keep, Pool};
-pub use report::{Format, Layout, Output, Report};
+pub use report::{FieldValue, Format, Layout, Output, Report};
 pub use sum::{sum_probabilities, sum_probabilities_with};

@@ -29,6 +29,7 @@ const LUCK_WORK: f64 = 1e9;
 /// # Ok::<(), oddly::Error>(())
 /// ```
 pub struct Roller {
+    pub(super) label: Option<String>,
     prepared: Prepared,
     values: Vec<i64>,
     dialect: Dialect,
@@ -69,6 +70,7 @@ impl Roller {
             Err(error) => return Err(error.in_text(&text, None)),
         };
         Ok(Roller {
+            label: None,
             prepared,
             values,
             dialect: options.dialect,
@@ -104,7 +106,7 @@ impl Roller {
             if self.dialect == Dialect::Avrae { value.trunc() } else { value.floor() }.to_integer() as i64,
         );
         let name = match &prepared.meaning {
-            Meaning::Number => None,
+            Meaning::Number | Meaning::Records(_) => None,
             Meaning::YesNo => Some(if total == 1 { "yes" } else { "no" }.to_owned()),
             Meaning::Names(names) => names.get(total as usize).cloned(),
         };

@@ -1,0 +1,86 @@
+//! What a text looks like, line by line, without parsing it.
+//!
+//! `output 2d6 +` is valid in neither language, but its first word marks it as a program. `def hit = d8 +` is marked as
+//! a sheet.
+
+use std::cmp::Ordering;
+
+use super::Language;
+
+const PROGRAM_KEYWORDS: [&str; 3] = ["output", "function", "loop"];
+const SHEET_KEYWORDS: [&str; 3] = ["def", "let", "set"];
+
+fn lines(text: &str) -> impl Iterator<Item = &str> {
+    text.trim_start_matches('\u{feff}').split(['\n', '\r']).map(str::trim)
+}
+
+/// The lines that are neither blank nor a sheet's comments.
+pub(super) fn code_lines(text: &str) -> impl Iterator<Item = &str> {
+    lines(text).filter(|line| !line.is_empty() && !line.starts_with('#'))
+}
+
+/// The part of a line before any comment, quoted text or square bracket.
+fn before_free_text(line: &str) -> &str {
+    line.split(['#', '"', '[']).next().unwrap_or_default().trim_end()
+}
+
+fn words(code: &str) -> impl Iterator<Item = &str> {
+    code.split(|letter: char| !letter.is_ascii_alphabetic() && letter != '_').filter(|word| !word.is_empty())
+}
+
+fn is_one_of(keywords: &[&str], word: &str) -> bool {
+    keywords.iter().any(|keyword| keyword.eq_ignore_ascii_case(word))
+}
+
+/// Whether some line is an `output` statement that no sheet could hold, as `output 3d6` is. `output 2: d6` has a label.
+pub(super) fn has_plain_output(text: &str) -> bool {
+    let starts_value = |first: char| first.is_ascii_digit() || first.is_ascii_uppercase() || "[{".contains(first);
+    let is_plain_output = |line: &str| {
+        line.strip_prefix("output ").is_some_and(|rest| rest.starts_with(starts_value) && !rest.contains(':'))
+    };
+    lines(text).any(is_plain_output)
+}
+
+/// The `DPS` of `DPS: 2d6`. AnyDice's variables are capitals and underscores.
+pub(super) fn assigned_variable(line: &str) -> Option<&str> {
+    let name = line.split_once(':')?.0.trim_end();
+    let is_variable = !name.is_empty() && name.chars().all(|letter| letter.is_ascii_uppercase() || letter == '_');
+    is_variable.then_some(name)
+}
+
+/// Whether a line has a program's keyword, assignment, setting or comment.
+pub(super) fn marks_a_program(line: &str) -> bool {
+    let code = before_free_text(line);
+    let has_keyword = words(code).any(|word| is_one_of(&PROGRAM_KEYWORDS, word));
+    let is_setting = code == "set" && line.contains('"');
+    let is_marked = has_keyword || is_setting || code.starts_with('\\') || assigned_variable(code).is_some();
+    is_marked && !marks_a_sheet(line)
+}
+
+/// Whether a line starts with a sheet's keyword and a name, with a quoted label, or with a chat's command.
+fn marks_a_sheet(line: &str) -> bool {
+    let code = before_free_text(line);
+    let first_word = code.split(' ').next().unwrap_or_default();
+    let has_keyword = is_one_of(&SHEET_KEYWORDS, first_word) && code.contains('=');
+    let has_quoted_label = line.starts_with('"') && line.contains("\":");
+    let is_command = code.strip_prefix(['/', '!']).is_some_and(|rest| rest.starts_with(char::is_lowercase));
+    has_keyword || has_quoted_label || is_command
+}
+
+/// Whether a line starts as no statement of a program does: with a number, a die, a comment or a plain label.
+fn suggests_a_sheet(line: &str) -> bool {
+    let starts_roll = line.strip_prefix('d').unwrap_or(line).starts_with(|first: char| first.is_ascii_digit());
+    let is_label = |label: &str| label.chars().all(|letter| letter.is_alphanumeric() || letter == ' ');
+    starts_roll || line.starts_with('#') || line.split_once(':').is_some_and(|(label, _)| is_label(label))
+}
+
+/// The language that marks more lines, if either does.
+pub(super) fn looks_like(text: &str) -> Option<Language> {
+    let program_lines = code_lines(text).filter(|line| marks_a_program(line)).count();
+    let sheet_lines = code_lines(text).filter(|line| marks_a_sheet(line)).count();
+    match program_lines.cmp(&sheet_lines) {
+        Ordering::Greater => Some(Language::AnyDice),
+        Ordering::Less => Some(Language::Rolls),
+        Ordering::Equal => lines(text).any(suggests_a_sheet).then_some(Language::Rolls),
+    }
+}
