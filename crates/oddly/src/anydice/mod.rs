@@ -1,33 +1,40 @@
-//! AnyDice programs: decode, lex, parse and compile, then run.
+//! Programs in the language of AnyDice.
+//!
+//! `output [highest 3 of 4d6]` goes through these stages:
+//!
+//! | Module | Does |
+//! |---|---|
+//! | `read` | Decodes and parses the text, mending slips if it has to |
+//! | `compile` | Turns what is parsed into instructions over registers |
+//! | `machine` | Runs them: calls, loops, and a function's runs for each roll of its dice |
+//! | `operations` | Works out one operator or built-in on some `values`, with the engine's sums and pools |
+//! | `rolls` | Lists a pool's sorted rolls for the machine, or answers questions about them unlisted |
+//! | `hints` | Words every error and note |
 
-mod builtins;
-mod code;
 mod compile;
-mod context;
-mod decode;
 mod hints;
-mod legacy;
-mod lex;
 mod machine;
-mod operators;
-mod outcomes;
-mod parse;
+mod operations;
+mod read;
 mod rolls;
+mod settings;
 mod shortcuts;
 #[cfg(test)]
 mod tests;
-mod value;
+mod values;
 
 use std::sync::Arc;
 
-pub(crate) use decode::decode;
+pub(crate) use read::decode;
 
 use crate::error::{Note, Result};
 use crate::limits;
 use crate::meter::Meter;
 use crate::options::Options;
 use crate::report::Report;
+use compile::Instruction;
 use machine::Machine;
+use read::{Read, SlipKind};
 use shortcuts::Shortcuts;
 
 /// The memory that reading and compiling take for each byte of the text.
@@ -78,11 +85,11 @@ pub(crate) fn check(text: &str, options: &Options) -> Result<Reading> {
     limits::check_source(text.len())?;
     let meter = Meter::new(options);
     let _held = meter.reserve(BYTES_PER_LETTER * text.len() as f64)?;
-    let (program, notes) = parse::compile(text, &meter)
+    let Read { program, slips } = read::read(text, &meter)
         .map_err(|error| hints::with_working_rewrites(error, text, &|_| false).in_text(&text.into(), None))?;
-    let outputs = program.code.iter().any(|instruction| matches!(instruction, code::Instruction::Output { .. }));
-    let is_lone_expression = notes.iter().any(|note| note.code() == "no-output");
-    Ok(Reading { is_mended: !notes.is_empty(), has_output: outputs && !is_lone_expression })
+    let outputs = program.code.iter().any(|instruction| matches!(instruction, Instruction::Output { .. }));
+    let is_lone_expression = slips.iter().any(|slip| slip.kind == SlipKind::NoOutput);
+    Ok(Reading { is_mended: !slips.is_empty(), has_output: outputs && !is_lone_expression })
 }
 
 /// Whether a program runs to its end without an error, and soon.
@@ -94,12 +101,13 @@ fn runs_quickly(text: &str, options: &Options) -> bool {
 
 fn execute(text: &str, options: &Options, shortcuts: Shortcuts, meter: &Meter) -> Result<Report> {
     let _held = meter.reserve(BYTES_PER_LETTER * text.len() as f64)?;
-    let (program, mut notes) = parse::compile(text, meter)?;
+    let Read { program, slips } = read::read(text, meter)?;
+    let mut notes = hints::slip_notes(slips, text);
     let mut machine = Machine::new(&program, &options.questions, shortcuts, meter)?;
     machine.run()?;
-    notes.extend(machine.context.notes());
-    if machine.outputs.is_empty() {
+    notes.extend(machine.context.warnings.notes());
+    if machine.outputs.list.is_empty() {
         notes.push(Note::new("nothing-output", "the program has no output").with_hint("add one, as in output 3d6"));
     }
-    Ok(Report { outputs: machine.outputs, notes }.noting_rare_totals(meter))
+    Ok(Report { outputs: machine.outputs.list, notes }.noting_rare_totals(meter))
 }

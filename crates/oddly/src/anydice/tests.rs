@@ -1,20 +1,31 @@
 //! Random programs give the same outputs, warnings and errors with every shortcut as with none.
 
+use std::cell::Cell;
+
 use proptest::prelude::*;
 use proptest::sample::select;
+use proptest::test_runner::TestRunner;
 
+use super::shortcuts::Shortcut;
 use super::*;
+use crate::Distribution;
 use crate::testing::seeded;
 
 const NONE: Shortcuts = Shortcuts {
-    explore_from: f64::INFINITY,
+    explore_pools_from: f64::INFINITY,
+    explore_numbers_from: f64::INFINITY,
     explore_share: 0.0,
     remember_calls: false,
     trial_runs: u64::MAX,
     share_from: 0.0,
 };
-const EXPLORING: Shortcuts =
-    Shortcuts { explore_from: 0.0, explore_share: f64::INFINITY, remember_calls: true, ..NONE };
+const EXPLORING: Shortcuts = Shortcuts {
+    explore_pools_from: 0.0,
+    explore_numbers_from: 0.0,
+    explore_share: f64::INFINITY,
+    remember_calls: true,
+    ..NONE
+};
 const GIVING_UP: Shortcuts = Shortcuts { explore_share: 0.5, ..EXPLORING };
 const SHARING: Shortcuts = Shortcuts { trial_runs: 2, remember_calls: true, ..NONE };
 
@@ -91,23 +102,47 @@ fn programs() -> impl Strategy<Value = String> {
     )
 }
 
-proptest! {
-    #![proptest_config(seeded(500))]
-    #[test]
-    fn shortcuts_change_nothing(program in programs()) {
-        let outcome = |shortcuts, threads| {
-            let report = { let options = Options::new().threads(threads); execute(&program, &options, shortcuts, &Meter::new(&options))? };
-            Ok::<_, crate::Error>((report.outputs.iter().map(|output| output.distribution().cloned()).collect::<Vec<_>>(), report.notes))
-        };
-        let plain = outcome(NONE, 1);
-        prop_assert!(plain.as_ref().err().is_none_or(|error| error.code() != "syntax"), "{program}");
-        for (shortcuts, threads) in [(EXPLORING, 1), (GIVING_UP, 1), (SHARING, 1), (SHARING, 3)] {
-            prop_assert_eq!(&outcome(shortcuts, threads), &plain, "{}", program);
+/// What a program gives, and the shortcuts that the machine took.
+struct Outcome {
+    result: Result<(Vec<Option<Distribution>>, Vec<Note>)>,
+    taken: Vec<Shortcut>,
+}
+
+fn outcome(program: &str, shortcuts: Shortcuts, threads: usize) -> Outcome {
+    let options = Options::new().threads(threads);
+    let report = execute(program, &options, shortcuts, &Meter::new(&options));
+    let tables = |report: &Report| report.outputs.iter().map(|output| output.distribution().cloned()).collect();
+    Outcome { result: report.map(|report| (tables(&report), report.notes)), taken: Shortcut::taken() }
+}
+
+#[test]
+fn shortcuts_change_nothing() {
+    const PROGRAMS: u32 = 500;
+    let ways = [
+        (EXPLORING, 1, Shortcut::Explored),
+        (GIVING_UP, 1, Shortcut::GaveUpExploring),
+        (SHARING, 1, Shortcut::RecalledCall),
+        (SHARING, 3, Shortcut::Shared),
+    ];
+    let times_taken = ways.map(|_| Cell::new(0));
+    let agree = |program: String| {
+        let plain = outcome(&program, NONE, 1);
+        prop_assert_eq!(plain.taken, []);
+        prop_assert!(plain.result.as_ref().err().is_none_or(|error| error.code() != "syntax"), "{program}");
+        for ((shortcuts, threads, shortcut), times) in ways.iter().zip(&times_taken) {
+            let quick = outcome(&program, *shortcuts, *threads);
+            prop_assert_eq!(&quick.result, &plain.result, "{}", program);
+            times.set(times.get() + u32::from(quick.taken.contains(shortcut)));
         }
+        Ok(())
+    };
+    TestRunner::new(seeded(PROGRAMS)).run(&programs(), agree).unwrap();
+    for ((_, _, shortcut), times) in ways.iter().zip(times_taken) {
+        assert!(times.get() > PROGRAMS / 3, "{shortcut:?} was taken in only {} programs", times.get());
     }
 }
 
-fn table(program: &str, options: &Options) -> crate::Distribution {
+fn table(program: &str, options: &Options) -> Distribution {
     run(program, options).unwrap().outputs[0].distribution().unwrap().clone()
 }
 

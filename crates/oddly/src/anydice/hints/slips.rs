@@ -1,24 +1,25 @@
-//! The notes for slips that were mended.
+//! The notes for slips that were mended. `Output 2D6 + 1D4` gets two: one for the keyword, and one for both `D`s.
 
-use crate::anydice::lex::{Slip, Slips};
-use crate::error::{Note, Span};
+use super::and_other_places;
+use crate::anydice::read::{Slip, SlipKind};
+use crate::error::Note;
 
-pub(in crate::anydice) fn slip_notes(mut slips: Slips, source: &str) -> Vec<Note> {
-    crate::paced::sort_short(&mut slips, |slip| (slip.0 as i64) << 32 | slip.1.start as i64);
-    let note = |same: &[(Slip, Span, String)]| {
-        let (slip, span, right) = &same[0];
-        let typed = &source[span.start..span.end];
-        let (code, message) = match slip {
-            Slip::KeywordCase => ("keyword-case", format!("`{typed}` was read as `{right}`: keywords are lower case")),
-            Slip::CapitalD => ("capital-d", "`D` was read as `d`: the dice operator is lower case".into()),
-            Slip::CurlyQuotes => ("curly-quotes", "curly quotes were read as straight ones".into()),
-            Slip::Semicolon => ("semicolon", "`;` was skipped: statements need no separator".into()),
-            Slip::DoubledSign => ("doubled-sign", format!("`{typed}` was read as `{right}`")),
-            Slip::TypesetSign => ("typeset-sign", format!("`{typed}` was read as `{right}`")),
-            Slip::NoOutput => ("no-output", "the expression was read with `output` before it".into()),
-        };
-        let more = if same.len() > 1 { format!(" ({} places)", same.len()) } else { String::new() };
-        Note::new(code, message + &more).at(*span).with_rewrite(right)
+/// One note for each kind of slip, at the first of its places. Slips of one kind must be in the order of the text.
+pub(in crate::anydice) fn slip_notes(mut slips: Vec<Slip>, source: &str) -> Vec<Note> {
+    crate::paced::sort_short(&mut slips, |slip| slip.kind as i64);
+    slips.chunk_by(|a, b| a.kind == b.kind).map(|alike| note(&alike[0], alike.len(), source)).collect()
+}
+
+fn note(Slip { kind, span, right }: &Slip, places: usize, source: &str) -> Note {
+    let typed = &source[span.start..span.end];
+    let (code, message) = match kind {
+        SlipKind::KeywordCase => ("keyword-case", format!("`{typed}` was read as `{right}`: keywords are lower case")),
+        SlipKind::CapitalD => ("capital-d", "`D` was read as `d`: the dice operator is lower case".into()),
+        SlipKind::CurlyQuotes => ("curly-quotes", "curly quotes were read as straight ones".into()),
+        SlipKind::Semicolon => ("semicolon", "`;` was skipped: statements need no separator".into()),
+        SlipKind::DoubledSign => ("doubled-sign", format!("`{typed}` was read as `{right}`")),
+        SlipKind::TypesetSign => ("typeset-sign", format!("`{typed}` was read as `{right}`")),
+        SlipKind::NoOutput => ("no-output", "the expression was read with `output` before it".into()),
     };
-    slips.chunk_by(|a, b| a.0 == b.0).map(note).collect()
+    Note::new(code, message + &and_other_places(places)).at(*span).with_rewrite(right)
 }

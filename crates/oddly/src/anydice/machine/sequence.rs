@@ -1,76 +1,100 @@
-//! Builds the sequence that `{...}` stands for.
+//! Builds the sequence that something like `{X, 1..N, d4:2}` stands for.
+//!
+//! A function may do that on each of a million runs, so the sequence that it built last time lends its memory.
 
 use std::rc::Rc;
 
-use super::Machine;
-use super::faults;
-use crate::anydice::code::{Part, Register};
-use crate::anydice::operators::items;
-use crate::anydice::value::{Sequence, Value};
+use super::{Machine, Step};
+use crate::anydice::compile::{Part, Register};
+use crate::anydice::hints::faults;
+use crate::anydice::operations::outcomes;
+use crate::anydice::values::{Sequence, Value};
 use crate::error::Result;
+use crate::meter::Meter;
 
 impl Machine<'_> {
     /// An end of a range, or a number of repeats.
     #[inline]
-    pub(super) fn bound(&mut self, register: Register) -> Result<i64> {
+    pub(super) fn number(&mut self, register: Register) -> Step<i64> {
         if let Value::Number(number) = self.get(register) {
             return Ok(*number);
         }
         match self.read(register)?.summed(self.context.meter)? {
             Value::Number(number) => Ok(number),
-            die => Err(faults::not_a_bound(&die, self.context.meter)),
+            die => Err(faults::not_a_number(&die, self.context.meter).into()),
         }
     }
 
-    pub(super) fn sequence(&mut self, to: Register, parts: &[Part]) -> Result<Value> {
-        let meter = self.context.meter;
-        let reads = |part: &Part| part.first == to || part.last == Some(to) || part.times == Some(to);
-        // `X: {X, ...}` appends in place, so that a loop of them is linear.
-        let appends = matches!(parts, [Part { first, last: None, times: None }, rest @ ..]
-            if *first == to && !rest.iter().any(reads))
-            && matches!(self.get(to), Value::Sequence(old) if Rc::strong_count(old) == 1);
-        let reads_itself = !appends && parts.iter().any(reads);
-        // The sequence that was here last time lends its memory, unless something else still holds it.
-        let old = if reads_itself { Value::Unbound } else { std::mem::take(&mut self.registers[to as usize]) };
-        let mut shared =
-            if let Value::Sequence(old) = old { Some(old).filter(|old| Rc::strong_count(old) == 1) } else { None }
-                .unwrap_or_default();
-        let mut spare = Sequence::default();
-        let sequence = Rc::get_mut(&mut shared).unwrap_or(&mut spare);
-        if !appends {
-            sequence.items.clear();
+    pub(super) fn sequence(&mut self, to: Register, parts: &[Part]) -> Step<()> {
+        // `X: {X, ...}` appends in place, so that a loop of them takes linear time.
+        if let [Part { first, last: None, times: None }, rest @ ..] = parts
+            && *first == to
+            && !rest.iter().any(|part| part.reads(to))
+            && let Some(old) = self.take_unshared_sequence(to)
+        {
+            return self.append_all(old, to, rest);
         }
-        for part in &parts[usize::from(appends)..] {
-            let start = sequence.items.len();
-            if let Some(last) = part.last {
-                let range = self.bound(part.first)?..=self.bound(last)?;
-                sequence.make_room(range.size_hint().0, meter)?;
-                sequence.items.extend(range);
-            } else {
-                match self.read(part.first)? {
-                    Value::Die(die) => {
-                        let table = crate::anydice::outcomes::all_outcomes(&die, meter)?;
-                        sequence.make_room(table.len(), meter)?;
-                        sequence.items.extend(table.outcomes());
-                    }
-                    list => {
-                        let items = items(&list).unwrap_or_default();
-                        sequence.make_room(items.len(), meter)?;
-                        sequence.items.extend_from_slice(items);
-                    }
-                }
-            }
-            if let Some(times) = part.times {
-                let (times, once) = (self.bound(times)?.max(0), start..sequence.items.len());
-                sequence.make_room(
-                    once.len().saturating_mul(usize::try_from((times - 1).max(0)).unwrap_or(usize::MAX)),
-                    meter,
-                )?;
-                (1..if once.is_empty() { 0 } else { times })
-                    .for_each(|_| sequence.items.extend_from_within(once.clone()));
-                sequence.items.truncate(if times == 0 { start } else { usize::MAX });
-            }
-        }
-        Ok(Value::Sequence(shared))
+        let old = if parts.iter().any(|part| part.reads(to)) { None } else { self.take_unshared_sequence(to) };
+        let mut emptied = old.unwrap_or_default();
+        Rc::get_mut(&mut emptied).expect("it is not shared").items.clear();
+        self.append_all(emptied, to, parts)
     }
+
+    fn take_unshared_sequence(&mut self, register: Register) -> Option<Rc<Sequence>> {
+        let value = &mut self.registers[register as usize];
+        value.unshared_sequence()?;
+        if let Value::Sequence(sequence) = std::mem::take(value) { Some(sequence) } else { None }
+    }
+
+    fn append_all(&mut self, mut unshared: Rc<Sequence>, to: Register, parts: &[Part]) -> Step<()> {
+        let sequence = Rc::get_mut(&mut unshared).expect("it is not shared");
+        for part in parts {
+            let start = sequence.items.len();
+            self.append_once(sequence, part)?;
+            if let Some(times) = part.times {
+                repeat_end(sequence, start, self.number(times)?, self.context.meter)?;
+            }
+        }
+        self.put(to, Value::Sequence(unshared));
+        Ok(())
+    }
+
+    #[inline]
+    fn append_once(&mut self, sequence: &mut Sequence, part: &Part) -> Step<()> {
+        let meter = self.context.meter;
+        if let Some(last) = part.last {
+            let range = self.number(part.first)?..=self.number(last)?;
+            let (length, _) = range.size_hint();
+            sequence.make_room(length, meter)?;
+            sequence.items.extend(range);
+            return Ok(());
+        }
+        if let Some(items) = self.get(part.first).items() {
+            return Ok(sequence.extend(items, meter)?);
+        }
+        match self.read(part.first)? {
+            Value::Die(die) => {
+                let table = outcomes::all(&die, meter)?;
+                sequence.make_room(table.len(), meter)?;
+                sequence.items.extend(table.outcomes());
+            }
+            revealed => sequence.extend(revealed.items().unwrap_or_default(), meter)?,
+        }
+        Ok(())
+    }
+}
+
+/// Makes the elements from `start` on stand there this many times.
+fn repeat_end(sequence: &mut Sequence, start: usize, times: i64, meter: &Meter) -> Result<()> {
+    let once = start..sequence.items.len();
+    if times <= 0 || once.is_empty() {
+        sequence.items.truncate(start);
+        return Ok(());
+    }
+    let copies = usize::try_from(times - 1).unwrap_or(usize::MAX);
+    sequence.make_room(once.len().saturating_mul(copies), meter)?;
+    for _ in 0..copies {
+        sequence.items.extend_from_within(once.clone());
+    }
+    Ok(())
 }

@@ -1,142 +1,257 @@
-//! Partly known rolls: a rule runs once for each combination of answers to the questions that it really asks.
+//! Answers a function's questions about rolls that have not been made, and sees that it meets every answer.
 //!
-//! When a question is open, the rule goes on with its first answer and the others wait. A later run starts from
-//! one of those, knowing the earlier answers already, so it may ask in any order.
+//! Asked how many of `60d10` show 7 or more, the explorer *forks*: it says 0, and keeps the other sixty answers waiting.
+//! When the run ends, [`Explorer::advance`] takes up the next one, and the function is run again. It is given the same
+//! answers as before up to that fork, and the new one there. So it runs 61 times, and not once for each of 57 billion rolls.
+//!
+//! A run stands for all the *states* that agree on its answers so far. A state has one case for each pool.
 
-use std::cell::RefCell;
-use std::rc::Rc;
 use std::sync::Arc;
 
-use super::Faces;
-use super::knowledge::{FaceSet, Knowledge, Query};
-use super::weigh::Scales;
+use super::cases::{Allowance, Answers, CaseId, Cases, QueryId};
+use super::{Faces, Query, Setback};
 use crate::error::Result;
 use crate::meter::{Held, Meter};
 use crate::number::{Ways, Weight};
+use crate::paced;
 
-/// With several pools, the cases of one come up again for each case of another. This many are kept for that.
-const KEPT_CASES: usize = 60_000;
+const QUESTION_WORK: usize = 15;
+const FORK_WORK: usize = 60;
+/// The cost of one state's taking one branch.
+const OFFSHOOT_WORK: usize = 12;
+/// Cases that no state has any longer are let go once they might take this many bytes.
+const LEAST_COLLECTED_BYTES: f64 = 16e6;
 
-/// A query that owns its faces.
-type Asked = (u8, u64, FaceSet);
-type Cases = Rc<[Rc<Case>]>;
-
-struct Case {
-    knowledge: Knowledge,
-    ways: Ways,
-    splits: RefCell<Vec<(Asked, Cases)>>,
+/// States, end to end in one list.
+#[derive(Default)]
+struct States {
+    pools: usize,
+    cases: Vec<CaseId>,
 }
 
-impl Drop for Case {
-    /// A roll of many dice makes a long chain of cases, which is taken apart without recursion.
-    fn drop(&mut self) {
-        let mut splits = self.splits.take();
-        while let Some((_, cases)) = splits.pop() {
-            if Rc::strong_count(&cases) == 1 {
-                let unshared = cases.iter().filter(|case| Rc::strong_count(case) == 1);
-                splits.extend(unshared.flat_map(|case| case.splits.take()));
-            }
-        }
+impl States {
+    fn len(&self) -> usize {
+        self.cases.len() / self.pools
+    }
+
+    fn get(&self, index: usize) -> &[CaseId] {
+        &self.cases[index * self.pools..][..self.pools]
+    }
+
+    fn iter(&self) -> impl Iterator<Item = &[CaseId]> {
+        self.cases.chunks_exact(self.pools)
     }
 }
 
-/// The answers to one question that are still to be followed.
-struct Waiting {
-    before: Vec<Rc<Case>>,
+#[derive(Clone, Copy)]
+struct Question {
     pool: usize,
-    cases: Cases,
-    next: usize,
-    _held: Option<Held>,
+    query: QueryId,
 }
 
-pub(crate) struct Explorer {
-    pools: Vec<Scales>,
-    current: Vec<Rc<Case>>,
-    waiting: Vec<Waiting>,
-    kept: (usize, Held),
+/// One state's way to one answer.
+#[derive(Clone, Copy)]
+struct Offshoot {
+    answer: i64,
+    state: u32,
+    /// What is then known of the pool that was asked about.
+    case: CaseId,
+}
+
+/// A question, with those of its answers that are still to be followed.
+struct Fork {
+    question: Question,
+    /// How many questions had been answered before it.
+    earlier_questions: usize,
+    states: States,
+    /// In the order of their answers.
+    offshoots: Vec<Offshoot>,
+    next_offshoot: usize,
+}
+
+impl Fork {
+    fn bytes(&self) -> f64 {
+        (size_of::<Fork>() + size_of_val(&*self.states.cases) + 2 * size_of_val(&*self.offshoots)) as f64
+    }
+}
+
+pub(in crate::anydice) struct Explorer {
+    pools: Vec<Cases>,
+    /// The states that the current run stands for.
+    current: States,
+    /// The questions that it has had answered, in order; and for each pool, the answer to each query so far.
+    asked: Vec<Question>,
+    answers: Vec<Vec<Option<i64>>>,
+    forks: Vec<Fork>,
+    fork_bytes: f64,
+    /// The work that has gone on answering and weighing, and how much is allowed.
+    pub work: u64,
+    pub allowed_work: f64,
+    allowed_bytes: f64,
+    collect_at_bytes: f64,
+    held: Held,
 }
 
 impl Explorer {
-    pub fn new(pools: impl Iterator<Item = Arc<Faces>>) -> Explorer {
-        let pools: Vec<Scales> = pools.map(Scales::new).collect();
-        let unknown = |Scales { pool, .. }: &Scales| {
-            Rc::new(Case {
-                knowledge: Knowledge::nothing(pool.faces.len(), pool.dice),
-                ways: pool.total.clone(),
-                splits: RefCell::default(),
-            })
+    pub fn new(pools: &[Arc<Faces>], meter: &Meter) -> Explorer {
+        let mut pools: Vec<Cases> = pools.iter().cloned().map(Cases::new).collect();
+        let allowed_bytes = meter.max_memory().saturating_sub(meter.used_memory()) as f64 / 2.0;
+        Explorer {
+            current: States { pools: pools.len(), cases: pools.iter_mut().map(Cases::unknown).collect() },
+            asked: Vec::new(),
+            answers: vec![Vec::new(); pools.len()],
+            pools,
+            forks: Vec::new(),
+            fork_bytes: 0.0,
+            work: 0,
+            allowed_work: f64::INFINITY,
+            allowed_bytes,
+            collect_at_bytes: LEAST_COLLECTED_BYTES.min(allowed_bytes / 4.0),
+            held: Held::default(),
+        }
+    }
+
+    pub fn faces(&self, pool: usize) -> &Faces {
+        self.pools[pool].faces()
+    }
+
+    fn bytes(&self) -> f64 {
+        self.fork_bytes + self.pools.iter().map(|cases| cases.bytes).sum::<f64>()
+    }
+
+    /// The current run's answer to a question. If there could be others, they are kept for later runs.
+    pub fn ask(&mut self, pool: usize, query: &Query, meter: &Meter) -> std::result::Result<i64, Setback> {
+        let work_before = meter.work();
+        meter.charge(QUESTION_WORK)?;
+        let question = Question { pool, query: self.pools[pool].query_id(query) };
+        let answer = match self.answer_so_far(question) {
+            Some(answer) => answer,
+            None => self.fork(question, meter)?,
         };
-        Explorer { current: pools.iter().map(unknown).collect(), pools, waiting: Vec::new(), kept: Default::default() }
+        self.work += meter.work() - work_before;
+        Ok(answer)
     }
 
-    pub fn pool(&self, pool: usize) -> &Faces {
-        &self.pools[pool].pool
+    fn answer_so_far(&self, question: Question) -> Option<i64> {
+        *self.answers[question.pool].get(question.query as usize)?
     }
 
-    pub fn ask(&mut self, pool: usize, query: Query, meter: &Meter) -> Result<u64> {
-        if let (Query::Shows(face), false) = (query, self.pool(pool).total.is_exact()) {
-            return Ok(self.ask(pool, Query::Count(std::slice::from_ref(&(face..face + 1))), meter)?.min(1));
+    fn fork(&mut self, question: Question, meter: &Meter) -> std::result::Result<i64, Setback> {
+        let mut offshoots = self.offshoots(question, meter)?;
+        if !offshoots.is_sorted_by_key(|offshoot| offshoot.answer) {
+            paced::sort(&mut offshoots, |offshoot| offshoot.answer, meter)?;
         }
-        loop {
-            meter.charge(50)?;
-            if let Some(answer) = self.current[pool].knowledge.answer(query) {
-                return Ok(answer);
+        let states = std::mem::replace(&mut self.current, States { pools: self.pools.len(), cases: Vec::new() });
+        let fork = Fork { question, earlier_questions: self.asked.len(), states, offshoots, next_offshoot: 0 };
+        self.fork_bytes += fork.bytes();
+        self.forks.push(fork);
+        let bytes = self.bytes();
+        meter.grow(&mut self.held, bytes).map_err(|_| Setback::TooCostly)?;
+        Ok(self.take_next_answer().expect("every question has an answer"))
+    }
+
+    /// Every way in which the current states can answer a question.
+    fn offshoots(&mut self, question: Question, meter: &Meter) -> std::result::Result<Vec<Offshoot>, Setback> {
+        meter.charge(FORK_WORK)?;
+        let spare_bytes = self.allowed_bytes - self.bytes();
+        let cases = &mut self.pools[question.pool];
+        let until_work = meter.work() as f64 + self.allowed_work - self.work as f64;
+        let allowance = Allowance { until_work, bytes: cases.bytes + spare_bytes / 2.0 };
+        let mut offshoots = Vec::new();
+        for (state, its_cases) in (0..).zip(self.current.iter()) {
+            let case = its_cases[question.pool];
+            let before = offshoots.len();
+            match cases.answers(case, question.query, allowance, meter)? {
+                Answers::Known(answer) => offshoots.push(Offshoot { answer, state, case }),
+                Answers::Branches(indices) => {
+                    let branches = cases.branches(indices).iter();
+                    offshoots.extend(branches.map(|branch| Offshoot {
+                        answer: branch.answer,
+                        state,
+                        case: branch.case,
+                    }));
+                }
             }
-            let (cases, _held) = self.split(pool, query, meter)?;
-            let before = if cases.len() > 1 { self.current.clone() } else { Vec::new() };
-            self.current[pool] = cases[0].clone();
-            if cases.len() > 1 {
-                self.waiting.push(Waiting { before, pool, cases, next: 1, _held });
+            meter.charge(OFFSHOOT_WORK * (offshoots.len() - before))?;
+            if meter.work() as f64 > until_work || size_of_val(&*offshoots) as f64 > spare_bytes / 8.0 {
+                return Err(Setback::TooCostly);
             }
         }
+        Ok(offshoots)
     }
 
-    fn split(&mut self, pool: usize, query: Query, meter: &Meter) -> Result<(Cases, Option<Held>)> {
-        let (kind, number, faces) = match query {
-            Query::Rank(rank) => (0, rank, &[][..]),
-            Query::Count(faces) => (1, 0, faces),
-            Query::Shows(face) => (2, face as u64, &[][..]),
-        };
-        let (case, scales) = (&self.current[pool], &mut self.pools[pool]);
-        if let Some((_, cases)) =
-            case.splits.borrow().iter().find(|(asked, _)| (asked.0, asked.1, &asked.2[..]) == (kind, number, faces))
-        {
-            return Ok((cases.clone(), None));
+    /// Makes the current states those that give the next answer of the latest fork, and gives that answer.
+    fn take_next_answer(&mut self) -> Option<i64> {
+        let fork = self.forks.last_mut()?;
+        let Question { pool, query } = fork.question;
+        let waiting = &fork.offshoots[fork.next_offshoot..];
+        let answer = waiting[0].answer;
+        self.current.cases.clear();
+        for offshoot in waiting.iter().take_while(|offshoot| offshoot.answer == answer) {
+            let start = self.current.cases.len();
+            self.current.cases.extend_from_slice(fork.states.get(offshoot.state as usize));
+            self.current.cases[start + pool] = offshoot.case;
+            fork.next_offshoot += 1;
         }
-        let (mut cases, mut held, bytes) = (Vec::new(), Held::default(), 500.0 + scales.pool.total.row_bytes());
-        case.knowledge.split(query, scales.pool.faces.len(), scales.pool.dice, |knowledge| {
-            meter.charge(400)?;
-            let ways = scales.ways(&knowledge, meter)?;
-            cases.extend((!ways.is_zero()).then(|| Rc::new(Case { knowledge, ways, splits: RefCell::default() })));
-            meter.grow(&mut held, cases.len() as f64 * bytes)
-        })?;
-        let (cases, kept) = (Cases::from(cases), self.kept.0);
-        let bytes = (kept + cases.len()) as f64 * bytes;
-        if self.current.len() > 1 && kept < KEPT_CASES && bytes < meter.max_memory().min(256 << 20) as f64 / 8.0 {
-            self.kept.0 += cases.len();
-            meter.grow(&mut self.kept.1, bytes)?;
-            case.splits.borrow_mut().push(((kind, number, faces.to_vec()), cases.clone()));
+        for later in self.asked.drain(fork.earlier_questions..) {
+            self.answers[later.pool][later.query as usize] = None;
         }
-        Ok((cases, Some(held)))
-    }
-
-    /// The ways for the rolls to give the answers so far.
-    pub fn ways(&self) -> Ways {
-        self.current[1..].iter().fold(self.current[0].ways.clone(), |ways, case| ways.times(&case.ways))
-    }
-
-    /// Whether the answers so far leave nothing unknown.
-    pub fn knows_all(&self) -> bool {
-        self.current.iter().all(|case| case.knowledge.is_whole())
+        self.asked.push(fork.question);
+        let answers = &mut self.answers[pool];
+        answers.resize(answers.len().max(query as usize + 1), None);
+        answers[query as usize] = Some(answer);
+        if let Some(spent) = self.forks.pop_if(|fork| fork.next_offshoot == fork.offshoots.len()) {
+            self.fork_bytes -= spent.bytes();
+        }
+        Some(answer)
     }
 
     /// Takes up the next answer that is waiting, if there is one.
     pub fn advance(&mut self) -> bool {
-        let Some(waiting) = self.waiting.last_mut() else { return false };
-        self.current.clone_from(&waiting.before);
-        self.current[waiting.pool] = waiting.cases[waiting.next].clone();
-        waiting.next += 1;
-        self.waiting.pop_if(|waiting| waiting.next == waiting.cases.len());
-        true
+        let is_waiting = self.take_next_answer().is_some();
+        if is_waiting && self.bytes() > self.collect_at_bytes {
+            self.collect_cases();
+        }
+        is_waiting
+    }
+
+    /// Lets go of the cases that no state has.
+    fn collect_cases(&mut self) {
+        for (pool, cases) in self.pools.iter_mut().enumerate() {
+            let mut in_use = vec![false; cases.id_count()];
+            let all_states = self.forks.iter().map(|fork| &fork.states).chain([&self.current]);
+            for state in all_states.flat_map(States::iter) {
+                in_use[state[pool] as usize] = true;
+            }
+            for fork in self.forks.iter().filter(|fork| fork.question.pool == pool) {
+                for offshoot in &fork.offshoots[fork.next_offshoot..] {
+                    in_use[offshoot.case as usize] = true;
+                }
+            }
+            cases.keep_only(&in_use);
+        }
+        self.collect_at_bytes = self.collect_at_bytes.max(2.0 * self.bytes());
+    }
+
+    /// The ways for the rolls to give the current run's answers.
+    pub fn ways(&mut self, meter: &Meter) -> Result<Ways> {
+        let work_before = meter.work();
+        let mut sum = Ways::ZERO;
+        for state in self.current.iter() {
+            let mut product = Ways::ONE;
+            for (cases, case) in self.pools.iter_mut().zip(state) {
+                let ways = cases.ways(*case, meter)?;
+                meter.charge(product.product_work(ways))?;
+                product = product.times(ways);
+            }
+            sum.add(&product);
+        }
+        self.work += meter.work() - work_before;
+        Ok(sum)
+    }
+
+    /// Whether the current run stands for just one roll of each pool.
+    pub fn knows_all(&self) -> bool {
+        self.current.len() == 1 && self.pools.iter().zip(self.current.get(0)).all(|(cases, case)| cases.is_whole(*case))
     }
 }

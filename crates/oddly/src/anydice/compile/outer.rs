@@ -1,0 +1,146 @@
+//! Finds which of its caller's variables each function might read.
+//!
+//! ```text
+//! function: hits ROLL:n { result: ROLL + BONUS >= ARMOUR }
+//! function: blessed { BONUS: 4  result: [hits d20] }
+//! ```
+//!
+//! `hits` has the outer variables `BONUS` and `ARMOUR`, and `blessed` only `ARMOUR`. A call's result depends on nothing
+//! but its arguments and these, which is what lets the machine remember calls and run rolls in any order.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashSet;
+
+use super::{Program, Register};
+use crate::error::Result;
+use crate::meter::Meter;
+
+/// A function with more variables than this is not followed, so its calls are neither remembered nor reordered.
+const MOST_VARIABLES: usize = 200;
+const CALL_WORK: usize = 100;
+
+/// The variables that are sure to have been assigned at some point in a function.
+#[derive(Clone, Default)]
+pub(super) enum Assigned {
+    /// After a `result`, which nothing gets past; and at the top level, which has no caller.
+    #[default]
+    Everything,
+    Only(Rc<Vec<Register>>),
+}
+
+impl Assigned {
+    pub fn nothing() -> Assigned {
+        Assigned::Only(Rc::default())
+    }
+
+    fn contains(&self, variable: Register) -> bool {
+        match self {
+            Assigned::Everything => true,
+            Assigned::Only(variables) => variables.contains(&variable),
+        }
+    }
+
+    pub fn add(&mut self, variable: Register) {
+        if let Assigned::Only(variables) = self
+            && variables.len() < MOST_VARIABLES
+            && !variables.contains(&variable)
+        {
+            Rc::make_mut(variables).push(variable);
+        }
+    }
+
+    /// Where two branches meet, only what both have assigned is sure.
+    pub fn keep_common(&mut self, other: Assigned) {
+        match self {
+            Assigned::Everything => *self = other,
+            Assigned::Only(variables) if variables.iter().all(|variable| other.contains(*variable)) => {}
+            Assigned::Only(variables) => Rc::make_mut(variables).retain(|variable| other.contains(*variable)),
+        }
+    }
+}
+
+/// What the body of one function does with variables.
+#[derive(Default)]
+pub(super) struct Usage {
+    pub assigns: FxHashSet<Register>,
+    /// Those that it may read before it has assigned them.
+    early_reads: FxHashSet<Register>,
+    calls: Vec<Call>,
+}
+
+struct Call {
+    signature: usize,
+    assigned_before: Assigned,
+}
+
+impl Usage {
+    pub fn read(&mut self, variable: Register, assigned: &Assigned) {
+        if !assigned.contains(variable) {
+            self.early_reads.insert(variable);
+        }
+    }
+
+    pub fn call(&mut self, signature: usize, assigned: &Assigned) {
+        if matches!(assigned, Assigned::Only(_)) {
+            self.calls.push(Call { signature, assigned_before: assigned.clone() });
+        }
+    }
+}
+
+/// Something that a function reads from outside.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum OuterRead {
+    Variable(Register),
+    TooMany,
+}
+
+/// Fills in `outer` and `carried` for every function.
+pub(super) fn follow_variables(program: &mut Program, usages: &[Usage], meter: &Meter) -> Result<()> {
+    let outer_by_function = outer_variables(program, usages, meter)?;
+    for ((function, usage), outer) in program.functions.iter_mut().zip(usages).zip(outer_by_function) {
+        let Some(mut outer) = outer else { continue };
+        for parameter in &function.parameters {
+            outer.remove(&parameter.register);
+        }
+        function.carried = outer.intersection(&usage.assigns).copied().collect();
+        function.outer = Some(outer.into_iter().collect());
+    }
+    Ok(())
+}
+
+/// What a function reads from outside, its callers do too, unless they have assigned it. Each such read is passed up
+/// from function to caller until nothing is new.
+fn outer_variables(program: &Program, usages: &[Usage], meter: &Meter) -> Result<Vec<Option<FxHashSet<Register>>>> {
+    let mut calls_by_signature = vec![Vec::new(); program.signatures.len()];
+    let mut news = Vec::new();
+    for (function, usage) in usages.iter().enumerate() {
+        for call in &usage.calls {
+            calls_by_signature[call.signature].push((function, &call.assigned_before));
+        }
+        news.extend(usage.early_reads.iter().map(|variable| (function, OuterRead::Variable(*variable))));
+    }
+    let mut outer = vec![Some(FxHashSet::default()); usages.len()];
+    let mut passed_up = FxHashSet::default();
+    while let Some((function, mut read)) = news.pop() {
+        let Some(known) = &mut outer[function] else { continue };
+        match read {
+            OuterRead::Variable(variable) if known.len() < MOST_VARIABLES => drop(known.insert(variable)),
+            _ => {
+                outer[function] = None;
+                read = OuterRead::TooMany;
+            }
+        }
+        let signature = program.functions[function].signature;
+        if !passed_up.insert((signature, read)) {
+            continue;
+        }
+        for &(caller, assigned_before) in &calls_by_signature[signature] {
+            meter.charge(CALL_WORK)?;
+            if !matches!(read, OuterRead::Variable(variable) if assigned_before.contains(variable)) {
+                news.push((caller, read));
+            }
+        }
+    }
+    Ok(outer)
+}

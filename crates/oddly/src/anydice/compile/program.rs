@@ -1,0 +1,120 @@
+//! A compiled program: its instructions, and the lists that they point into.
+//!
+//! `output [twice 3]` has a call site that names the signature `twice ?` and the register of the constant 3. Which
+//! function that signature stands for is only known as the program runs, since a definition is a statement.
+
+use rustc_hash::FxHashMap;
+
+use super::instruction::{Instruction, Register};
+use super::operators::Builtin;
+use crate::error::{Error, Span};
+
+#[derive(Default)]
+pub(in crate::anydice) struct Program {
+    pub code: Vec<Instruction>,
+    /// The place in the text of each instruction.
+    pub spans: Vec<Span>,
+    pub register_count: usize,
+    pub constants: Vec<(Register, Constant)>,
+    /// Each place where a variable is read, in the order of the text.
+    pub reads: Vec<Mention>,
+    pub variable_names: FxHashMap<Register, String>,
+    pub sequences: Vec<Vec<Part>>,
+    pub labels: Vec<Vec<Piece>>,
+    pub sites: Vec<CallSite>,
+    pub signatures: Vec<Signature>,
+    pub functions: Vec<Function>,
+    pub errors: Vec<Error>,
+}
+
+impl Program {
+    /// The last instruction is always `Halt`.
+    pub fn halt_address(&self) -> usize {
+        self.code.len() - 1
+    }
+}
+
+pub(in crate::anydice) enum Constant {
+    Number(i64),
+    Sequence(Vec<i64>),
+}
+
+pub(in crate::anydice) struct Mention {
+    pub variable: Register,
+    pub span: Span,
+}
+
+/// One part of `{...}`: `first` or `first..last`, and perhaps `:times`.
+#[derive(Clone, Copy, Debug)]
+pub(in crate::anydice) struct Part {
+    pub first: Register,
+    pub last: Option<Register>,
+    pub times: Option<Register>,
+}
+
+impl Part {
+    pub fn registers(&self) -> impl Iterator<Item = Register> {
+        [Some(self.first), self.last, self.times].into_iter().flatten()
+    }
+
+    pub fn reads(&self, register: Register) -> bool {
+        self.first == register || self.last == Some(register) || self.times == Some(register)
+    }
+}
+
+/// One piece of a label. `"[N] dice"` has a variable and a text.
+pub(in crate::anydice) enum Piece {
+    Text(String),
+    Variable(Register),
+}
+
+pub(in crate::anydice) struct CallSite {
+    pub signature: usize,
+    pub arguments: Vec<Register>,
+}
+
+pub(in crate::anydice) struct Signature {
+    /// Its words, with `?` for each argument.
+    pub text: String,
+    /// What it stands for until the program defines it.
+    pub builtin: Option<Builtin>,
+    /// The functions that have this signature.
+    pub definitions: Vec<usize>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(in crate::anydice) enum Type {
+    Any,
+    Number,
+    Sequence,
+    Die,
+}
+
+pub(in crate::anydice) struct Parameter {
+    pub register: Register,
+    pub declared: Type,
+    pub span: Span,
+    /// The body assigns to it somewhere.
+    pub is_assigned: bool,
+}
+
+/// Scope is dynamic: a function sees its caller's variables. So a name has the same register everywhere, and a call
+/// saves the registers that its function assigns and puts them back afterwards.
+#[derive(Default)]
+pub(in crate::anydice) struct Function {
+    pub signature: usize,
+    pub parameters: Vec<Parameter>,
+    /// The address of its first instruction, and how many it has.
+    pub start: usize,
+    pub length: usize,
+    /// It loops, or calls a function that the program defines, so one run may take long.
+    pub is_open_ended: bool,
+    /// Its parameters and the variables that it assigns, and then its temporaries.
+    pub registers: Vec<Register>,
+    /// How many of the `registers` are not temporaries.
+    pub variable_count: usize,
+    /// The caller's variables that it, or anything that it calls, might read; `None` if they are too many to follow.
+    pub outer: Option<Vec<Register>>,
+    /// Those outer variables that it also assigns, as in `COUNT: COUNT + 1`. Through them one run can hear from another.
+    pub carried: Vec<Register>,
+}

@@ -1,0 +1,119 @@
+//! A call whose `:n` or `:s` parameters were given dice. Its body runs for each roll, and the results are mixed.
+//!
+//! `[duel 2d6 against d8]`, with `A:s` and `B:n`, has 21 sorted rolls of the one and 8 of the other. `listing` runs
+//! the body 168 times, and `results` adds up what those runs give, each at the weight of its rolls. A long listing is
+//! cut into `share`s for threads.
+
+mod leaks;
+mod listing;
+mod results;
+mod share;
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+pub(super) use leaks::leaky_parameters;
+pub(super) use listing::Listing;
+pub(super) use results::Results;
+
+use super::{Machine, Step};
+use crate::anydice::compile::{End, Function, Type};
+use crate::anydice::hints::{Warning, faults};
+use crate::anydice::operations::outcomes;
+use crate::anydice::rolls::Faces;
+use crate::anydice::values::{Die, Value};
+use crate::error::Result;
+
+const EXPANSION_WORK: usize = 500;
+
+/// One argument that expands.
+#[derive(Clone)]
+pub(super) struct Pool {
+    /// The index of its parameter.
+    pub parameter: usize,
+    pub faces: Arc<Faces>,
+}
+
+/// What listing and exploring have in common.
+pub(super) struct Expansion {
+    /// What each parameter is bound to at the start of a run.
+    pub arguments: Vec<Value>,
+    /// From left to right.
+    pub pools: Vec<Pool>,
+    pub results: Results,
+    /// The caller's count of steps. Each run counts its own.
+    pub caller_steps: u64,
+}
+
+impl Expansion {
+    /// How many combinations of rolls there are.
+    pub fn rolls(&self) -> f64 {
+        self.pools.iter().map(|pool| pool.faces.rolls()).product()
+    }
+}
+
+impl Machine<'_> {
+    /// Starts the first run of a call whose frame has been pushed.
+    pub(super) fn expand(&mut self, mut arguments: Vec<Value>) -> Step<()> {
+        let function = self.function();
+        let mut pools = Vec::new();
+        for (parameter, argument) in arguments.iter_mut().enumerate() {
+            let declared = function.parameters[parameter].declared;
+            if let (Type::Number | Type::Sequence, Value::Die(die)) = (declared, &*argument) {
+                pools.push(Pool { parameter, faces: self.faces_of(die, declared, function)? });
+                *argument = Value::Unbound;
+            }
+        }
+        self.context.meter.charge(EXPANSION_WORK)?;
+        let results = Results::new(&pools, self.context.meter);
+        let expansion = Expansion { arguments, pools, results, caller_steps: self.steps };
+        if self.is_worth_exploring(&expansion) { self.explore(expansion) } else { self.list(expansion) }
+    }
+
+    /// A single die's faces always come in ascending order, whatever the position order.
+    fn faces_of(&self, die: &Rc<Die>, declared: Type, function: &Function) -> Result<Arc<Faces>> {
+        let meter = self.context.meter;
+        // If later runs can hear from earlier ones, then a run for a very rare roll counts for as much as any other.
+        let needs_every_roll = !function.carried.is_empty();
+        match &die.pool {
+            Some(pool) if declared == Type::Sequence => {
+                if needs_every_roll && pool.die.is_trimmed() {
+                    return Err(faults::too_rare());
+                }
+                Faces::new(&pool.die, pool.dice, self.context.settings.first_position, meter)
+            }
+            _ if needs_every_roll => Faces::new(&outcomes::whole_table(die, meter)?, 1, End::Lowest, meter),
+            _ => Faces::new(die.table(meter)?, 1, End::Lowest, meter),
+        }
+    }
+
+    /// Of two parameters with one name, the first is bound.
+    pub(super) fn bind_parameters(&mut self, function: &Function, arguments: &[Value]) {
+        for (parameter, argument) in function.parameters.iter().zip(arguments).rev() {
+            self.put(parameter.register, argument.clone());
+        }
+    }
+
+    #[inline]
+    pub(super) fn start_run(&mut self, function: &Function) {
+        self.next = function.start;
+        self.steps = 0;
+    }
+
+    /// After the last run: mixes the results, and ends the call.
+    pub(super) fn end_expansion(&mut self, expansion: Expansion) -> Step<()> {
+        self.steps = expansion.caller_steps;
+        self.context.span = self.program.spans[self.frame().call.address()];
+        let dropped_phantom = expansion.results.dropped_phantom();
+        let mixture = expansion.results.finish(self.context.meter)?;
+        if mixture.is_empty() {
+            return self.end_call(self.context.empty.clone());
+        }
+        if dropped_phantom {
+            self.context.warn(Warning::PhantomWeight);
+            // The warning is about this place, so the same call elsewhere must run again.
+            self.frame().pending.key = None;
+        }
+        self.end_call(mixture.into())
+    }
+}
