@@ -31,6 +31,7 @@ impl Shortcuts {
 /// Something that the machine has done. The tests count these, to know that a shortcut which agrees with listing ran.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Shortcut {
+    /// It has explored a call to its end.
     Explored,
     GaveUpExploring,
     RecalledCall,

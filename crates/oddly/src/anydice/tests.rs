@@ -142,6 +142,25 @@ fn shortcuts_change_nothing() {
     }
 }
 
+#[test]
+fn ordinary_programs_take_the_shortcuts() {
+    let gaps = "function: gaps R:s { T: 0 loop X over R { T: T * 3 / 2 + X } result: T }";
+    let climb = "function: climb N:n { if N > 2 { result: 1 + [climb d4] } result: 0 }";
+    let first = "function: first A:n or B:n or C:n { if A > 1 { result: A } if B > 1 { result: B } result: C }";
+    for (function, call, expected) in [
+        (gaps, "gaps 3d6", &[][..]),
+        ("function: hits R:s { result: R >= 7 }", "hits 10d10", &[Shortcut::Explored]),
+        (first, "first d60 or d60 or d60", &[Shortcut::Explored]),
+        (gaps, "gaps 9d10", &[Shortcut::GaveUpExploring, Shortcut::Shared]),
+        (climb, "climb d4", &[Shortcut::RecalledCall]),
+    ] {
+        let program = format!("{function} output [{call}]");
+        let tuned = outcome(&program, Shortcuts::TUNED, 2);
+        assert_eq!(tuned.taken, expected, "{call}");
+        assert_eq!(tuned.result, outcome(&program, NONE, 1).result, "{call}");
+    }
+}
+
 fn table(program: &str, options: &Options) -> Distribution {
     run(program, options).unwrap().outputs[0].distribution().unwrap().clone()
 }

@@ -31,7 +31,7 @@ pub(in crate::anydice) enum Instruction {
     ReturnNothing,
     // `in_loop` is a loop that comes here on every turn.
     Output { from: Register, label: Option<u32>, in_loop: Option<LoopState> },
-    Set(Setting),
+    Set(NewSetting),
     Define { function: u32 },
     // A statement that is an error if it is ever reached.
     Fail { error: u32 },
@@ -56,8 +56,9 @@ impl LoopState {
     }
 }
 
+/// What a statement such as `set "explode depth" to 5` asks for.
 #[derive(Clone, Copy, Debug)]
-pub(in crate::anydice) enum Setting {
+pub(in crate::anydice) enum NewSetting {
     /// The "position order": which die of a roll is `1@ROLL`.
     FirstPosition(End),
     FunctionDepth(Register),

@@ -12,7 +12,7 @@ mod statements;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub(super) use instruction::{Address, Instruction, LoopState, Register, Setting};
+pub(super) use instruction::{Address, Instruction, LoopState, NewSetting, Register};
 pub(super) use operators::{BUILTINS, Binary, Builtin, End, Operation, Relation, Unary};
 pub(super) use program::{CallSite, Constant, Function, Parameter, Part, Piece, Program, Type};
 

@@ -66,10 +66,10 @@ pub(super) struct Usage {
     pub assigns: FxHashSet<Register>,
     /// Those that it may read before it has assigned them.
     early_reads: FxHashSet<Register>,
-    calls: Vec<Call>,
+    calls: Vec<CallMade>,
 }
 
-struct Call {
+struct CallMade {
     signature: usize,
     assigned_before: Assigned,
 }
@@ -83,7 +83,7 @@ impl Usage {
 
     pub fn call(&mut self, signature: usize, assigned: &Assigned) {
         if matches!(assigned, Assigned::Only(_)) {
-            self.calls.push(Call { signature, assigned_before: assigned.clone() });
+            self.calls.push(CallMade { signature, assigned_before: assigned.clone() });
         }
     }
 }
@@ -93,6 +93,19 @@ impl Usage {
 enum OuterRead {
     Variable(Register),
     TooMany,
+}
+
+/// A read that has been found for a function, and is still to be passed up to its callers.
+struct Finding {
+    function: usize,
+    read: OuterRead,
+}
+
+/// A function that calls some signature.
+#[derive(Clone, Copy)]
+struct Caller<'a> {
+    function: usize,
+    assigned_before: &'a Assigned,
 }
 
 /// Fills in `outer` and `carried` for every function.
@@ -112,17 +125,19 @@ pub(super) fn follow_variables(program: &mut Program, usages: &[Usage], meter: &
 /// What a function reads from outside, its callers do too, unless they have assigned it. Each such read is passed up
 /// from function to caller until nothing is new.
 fn outer_variables(program: &Program, usages: &[Usage], meter: &Meter) -> Result<Vec<Option<FxHashSet<Register>>>> {
-    let mut calls_by_signature = vec![Vec::new(); program.signatures.len()];
-    let mut news = Vec::new();
+    let mut callers_by_signature = vec![Vec::new(); program.signatures.len()];
+    let mut findings = Vec::new();
     for (function, usage) in usages.iter().enumerate() {
         for call in &usage.calls {
-            calls_by_signature[call.signature].push((function, &call.assigned_before));
+            callers_by_signature[call.signature].push(Caller { function, assigned_before: &call.assigned_before });
         }
-        news.extend(usage.early_reads.iter().map(|variable| (function, OuterRead::Variable(*variable))));
+        for variable in &usage.early_reads {
+            findings.push(Finding { function, read: OuterRead::Variable(*variable) });
+        }
     }
     let mut outer = vec![Some(FxHashSet::default()); usages.len()];
     let mut passed_up = FxHashSet::default();
-    while let Some((function, mut read)) = news.pop() {
+    while let Some(Finding { function, mut read }) = findings.pop() {
         let Some(known) = &mut outer[function] else { continue };
         match read {
             OuterRead::Variable(variable) if known.len() < MOST_VARIABLES => drop(known.insert(variable)),
@@ -135,10 +150,12 @@ fn outer_variables(program: &Program, usages: &[Usage], meter: &Meter) -> Result
         if !passed_up.insert((signature, read)) {
             continue;
         }
-        for &(caller, assigned_before) in &calls_by_signature[signature] {
+        for caller in &callers_by_signature[signature] {
             meter.charge(CALL_WORK)?;
-            if !matches!(read, OuterRead::Variable(variable) if assigned_before.contains(variable)) {
-                news.push((caller, read));
+            let supplies_it =
+                matches!(read, OuterRead::Variable(variable) if caller.assigned_before.contains(variable));
+            if !supplies_it {
+                findings.push(Finding { function: caller.function, read });
             }
         }
     }

@@ -5,7 +5,7 @@
 
 use super::outer::Assigned;
 use super::{
-    Address, Binary, Body, Compiler, Function, Instruction, LoopState, Operand, Parameter, Part, Register, Setting,
+    Address, Binary, Body, Compiler, Function, Instruction, LoopState, NewSetting, Operand, Parameter, Part, Register,
 };
 use crate::error::{Error, Span};
 
@@ -90,7 +90,7 @@ impl Compiler {
         self.emit(Instruction::Output { from, label, in_loop }, span);
     }
 
-    pub fn set(&mut self, setting: Setting, span: Span) {
+    pub fn set(&mut self, setting: NewSetting, span: Span) {
         self.emit(Instruction::Set(setting), span);
     }
 

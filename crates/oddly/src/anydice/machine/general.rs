@@ -2,7 +2,7 @@
 
 use super::calls::Callee;
 use super::{Machine, Step};
-use crate::anydice::compile::{Address, Binary, Instruction, LoopState, Register, Setting, Unary};
+use crate::anydice::compile::{Address, Binary, Instruction, LoopState, NewSetting, Register, Unary};
 use crate::anydice::hints::{self, faults};
 use crate::anydice::operations::legacy;
 use crate::anydice::values::{Value, check_length};
@@ -101,13 +101,13 @@ impl Machine<'_> {
     }
 
     /// What is in the cache may have depended on a setting, so it is let go.
-    fn set(&mut self, setting: Setting) -> Step<()> {
+    fn set(&mut self, setting: NewSetting) -> Step<()> {
         match setting {
-            Setting::FirstPosition(end) => self.context.settings.first_position = end,
-            Setting::FunctionDepth(depth) => {
+            NewSetting::FirstPosition(end) => self.context.settings.first_position = end,
+            NewSetting::FunctionDepth(depth) => {
                 self.context.settings.function_depth = usize::try_from(self.depth(depth)?).unwrap_or(usize::MAX)
             }
-            Setting::ExplodeDepth(depth) => self.context.settings.explode_depth = self.depth(depth)?,
+            NewSetting::ExplodeDepth(depth) => self.context.settings.explode_depth = self.depth(depth)?,
         }
         self.context.cache.clear(self.context.meter);
         Ok(())

@@ -12,6 +12,7 @@ use crate::anydice::hints::{Warning, faults};
 use crate::anydice::values::{Die, Value};
 use crate::distribution::{Alike, Distribution};
 use crate::error::{Error, Result};
+use crate::meter::Meter;
 use crate::number::Count;
 use crate::sum::{Sum, compound};
 
@@ -25,6 +26,30 @@ fn term(value: &Value) -> Result<Option<Sum>> {
         Value::Number(number) => Ok(Some(Sum::constant(*number))),
         _ => Ok(None),
     }
+}
+
+/// Zero dice count as positive.
+fn sign_of(count: i64) -> i64 {
+    if count < 0 { -1 } else { 1 }
+}
+
+fn signed_faces(die: &Value, sign: i64, meter: &Meter) -> Result<Distribution> {
+    let faces = die.table(meter)?;
+    if sign < 0 { faces.scaled(-1, meter) } else { Ok(faces) }
+}
+
+/// The total of a number of dice that is itself rolled, as in `(d4 - 2)d6`. The negative counts are worked out apart.
+fn rolled_count(counts: &Distribution, die: &Value, meter: &Meter) -> Result<Distribution> {
+    let total_given_sign = |sign: i64| {
+        let size = |count: i64| match sign_of(count) == sign {
+            true => count.checked_abs().map(Some).ok_or_else(Error::overflow),
+            false => Ok(None),
+        };
+        let sizes = counts.filtered(size, meter)?;
+        compound(&sizes, &signed_faces(die, sign, meter)?, meter)
+    };
+    let signs = counts.mapped(|count| Ok(sign_of(count)), meter)?;
+    signs.mixed(total_given_sign, meter)
 }
 
 impl Context<'_> {
@@ -125,23 +150,13 @@ impl Context<'_> {
         if die.is_empty_die() || count.is_empty_die() {
             return Ok(self.empty.clone());
         }
-        let faces = |sign: i64| if sign < 0 { die.table(meter)?.scaled(-1, meter) } else { die.table(meter) };
         match *count {
             Value::Number(0) => Value::of_table(Distribution::certain(0)),
             Value::Number(1) => Ok(die),
-            Value::Number(count) => Die::of_pool(count.unsigned_abs(), faces(count)?).map(Value::from),
-            _ => {
-                let counts = count.table(meter)?;
-                let sign_of = |count: i64| if count < 0 { -1 } else { 1 };
-                let given_sign = |sign: i64| {
-                    let size = |count: i64| match sign_of(count) == sign {
-                        true => count.checked_abs().map(Some).ok_or_else(Error::overflow),
-                        false => Ok(None),
-                    };
-                    compound(&counts.filtered(size, meter)?, &faces(sign)?, meter)
-                };
-                Value::of_table(counts.mapped(|count| Ok(sign_of(count)), meter)?.mixed(given_sign, meter)?)
+            Value::Number(count) => {
+                Die::of_pool(count.unsigned_abs(), signed_faces(&die, sign_of(count), meter)?).map(Value::from)
             }
+            _ => Value::of_table(rolled_count(&count.table(meter)?, &die, meter)?),
         }
     }
 

@@ -58,14 +58,10 @@ pub(in crate::anydice) fn passing(items: &[i64], relation: Relation, number: i64
 }
 
 /// How many pairs of an item from each list are equal.
-#[inline]
-pub(in crate::anydice) fn equal_pairs_by_scanning(left: &[i64], right: &[i64]) -> i64 {
-    left.iter().map(|wanted| right.iter().filter(|item| *item == wanted).count() as i64).sum()
-}
-
 fn equal_pairs(left: &[i64], right: &[i64], meter: &Meter) -> Result<i64> {
     if left.len().min(right.len()) <= LONGEST_SCANNED {
-        return Ok(equal_pairs_by_scanning(left, right));
+        let times_in_right = |wanted: &i64| right.iter().filter(|item| *item == wanted).count() as i64;
+        return Ok(left.iter().map(times_in_right).sum());
     }
     let left = Multiset::of(left, meter)?;
     let mut pairs = 0;

@@ -23,6 +23,8 @@ use crate::sum::Sum;
 const MOST_WORK: f64 = 2e9;
 /// A die that is more operations than this away from whole tables forgets how it was made.
 const LONGEST_CHAIN: usize = 32;
+/// So does one that is made when the memory in use is more than the limit divided by this.
+const RECIPE_MEMORY_DIVISOR: u64 = 8;
 
 /// What is needed of a pool.
 #[derive(Clone, Copy, PartialEq)]
@@ -66,7 +68,7 @@ impl Context<'_> {
         let longest_before = dice().filter_map(|die| die.recipe()).map(|recipe| recipe.chain_length).max();
         let chain_length = 1 + longest_before.unwrap_or(0);
         // A recipe keeps its operands' tables alive.
-        let has_room = self.meter.used_memory() < self.meter.max_memory() / 8;
+        let has_room = self.meter.used_memory() < self.meter.max_memory() / RECIPE_MEMORY_DIVISOR;
         let recipe = (has_room && chain_length <= LONGEST_CHAIN).then(|| Recipe {
             operation,
             operands: operands.to_vec(),

@@ -33,6 +33,9 @@ pub(in crate::anydice) enum Setback {
     TooCostly,
 }
 
+/// The result of some exploring, which may have been given up.
+pub(super) type Attempt<T> = std::result::Result<T, Setback>;
+
 impl From<Error> for Setback {
     fn from(error: Error) -> Setback {
         Setback::Failed(error)
@@ -76,6 +79,7 @@ pub(super) struct Cases {
     vacant: Vec<CaseId>,
     queries: Vec<Query>,
     query_ids: FxHashMap<Query, QueryId>,
+    /// Where in `branches` the answers are, for each case and query that have met.
     splits: FxHashMap<(CaseId, QueryId), Range<usize>>,
     branches: Vec<Branch>,
     /// The memory that all this takes.
@@ -145,13 +149,7 @@ impl Cases {
     }
 
     #[inline]
-    pub fn answers(
-        &mut self,
-        case: CaseId,
-        query: QueryId,
-        allowance: Allowance,
-        meter: &Meter,
-    ) -> std::result::Result<Answers, Setback> {
+    pub fn answers(&mut self, case: CaseId, query: QueryId, allowance: Allowance, meter: &Meter) -> Attempt<Answers> {
         if let Some((latest, answers)) = &self.case(case).latest
             && *latest == query
         {
@@ -162,13 +160,14 @@ impl Cases {
         Ok(answers)
     }
 
+    /// Splits the case, and then its parts, until each part has just one answer.
     fn find_answers(
         &mut self,
         case: CaseId,
         query_id: QueryId,
         allowance: Allowance,
         meter: &Meter,
-    ) -> std::result::Result<Answers, Setback> {
+    ) -> Attempt<Answers> {
         let knowledge = &self.case(case).knowledge;
         meter.charge(ANSWER_WORK + knowledge.parts())?;
         if let Some(branches) = self.splits.get(&(case, query_id)) {

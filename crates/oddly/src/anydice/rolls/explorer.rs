@@ -8,7 +8,7 @@
 
 use std::sync::Arc;
 
-use super::cases::{Allowance, Answers, CaseId, Cases, QueryId};
+use super::cases::{Allowance, Answers, Attempt, Branch, CaseId, Cases, QueryId};
 use super::{Faces, Query, Setback};
 use crate::error::Result;
 use crate::meter::{Held, Meter};
@@ -21,6 +21,13 @@ const FORK_WORK: usize = 60;
 const OFFSHOOT_WORK: usize = 12;
 /// Cases that no state has any longer are let go once they might take this many bytes.
 const LEAST_COLLECTED_BYTES: f64 = 16e6;
+/// Exploring may take this share of the memory that is free when it starts.
+const MEMORY_SHARE: f64 = 1.0 / 2.0;
+/// Under a small memory limit, cases are let go sooner: at this share of what exploring may take.
+const COLLECTED_SHARE: f64 = 1.0 / 4.0;
+/// Of what is left of that, one question may take these shares for its new cases, and for its offshoots.
+const CASES_SHARE: f64 = 1.0 / 2.0;
+const OFFSHOOTS_SHARE: f64 = 1.0 / 8.0;
 
 /// States, end to end in one list.
 #[derive(Default)]
@@ -43,6 +50,7 @@ impl States {
     }
 }
 
+/// A query, put to one of the pools.
 #[derive(Clone, Copy)]
 struct Question {
     pool: usize,
@@ -79,8 +87,9 @@ pub(in crate::anydice) struct Explorer {
     pools: Vec<Cases>,
     /// The states that the current run stands for.
     current: States,
-    /// The questions that it has had answered, in order; and for each pool, the answer to each query so far.
+    /// The questions that it has had answered, in order.
     asked: Vec<Question>,
+    /// Their answers, by pool and then by query.
     answers: Vec<Vec<Option<i64>>>,
     forks: Vec<Fork>,
     fork_bytes: f64,
@@ -95,7 +104,8 @@ pub(in crate::anydice) struct Explorer {
 impl Explorer {
     pub fn new(pools: &[Arc<Faces>], meter: &Meter) -> Explorer {
         let mut pools: Vec<Cases> = pools.iter().cloned().map(Cases::new).collect();
-        let allowed_bytes = meter.max_memory().saturating_sub(meter.used_memory()) as f64 / 2.0;
+        let free_bytes = meter.max_memory().saturating_sub(meter.used_memory());
+        let allowed_bytes = MEMORY_SHARE * free_bytes as f64;
         Explorer {
             current: States { pools: pools.len(), cases: pools.iter_mut().map(Cases::unknown).collect() },
             asked: Vec::new(),
@@ -106,7 +116,7 @@ impl Explorer {
             work: 0,
             allowed_work: f64::INFINITY,
             allowed_bytes,
-            collect_at_bytes: LEAST_COLLECTED_BYTES.min(allowed_bytes / 4.0),
+            collect_at_bytes: LEAST_COLLECTED_BYTES.min(COLLECTED_SHARE * allowed_bytes),
             held: Held::default(),
         }
     }
@@ -120,7 +130,7 @@ impl Explorer {
     }
 
     /// The current run's answer to a question. If there could be others, they are kept for later runs.
-    pub fn ask(&mut self, pool: usize, query: &Query, meter: &Meter) -> std::result::Result<i64, Setback> {
+    pub fn ask(&mut self, pool: usize, query: &Query, meter: &Meter) -> Attempt<i64> {
         let work_before = meter.work();
         meter.charge(QUESTION_WORK)?;
         let question = Question { pool, query: self.pools[pool].query_id(query) };
@@ -136,7 +146,8 @@ impl Explorer {
         *self.answers[question.pool].get(question.query as usize)?
     }
 
-    fn fork(&mut self, question: Question, meter: &Meter) -> std::result::Result<i64, Setback> {
+    /// Parts the current states by their answers to a new question, and goes on with the lowest answer.
+    fn fork(&mut self, question: Question, meter: &Meter) -> Attempt<i64> {
         let mut offshoots = self.offshoots(question, meter)?;
         if !offshoots.is_sorted_by_key(|offshoot| offshoot.answer) {
             paced::sort(&mut offshoots, |offshoot| offshoot.answer, meter)?;
@@ -151,12 +162,12 @@ impl Explorer {
     }
 
     /// Every way in which the current states can answer a question.
-    fn offshoots(&mut self, question: Question, meter: &Meter) -> std::result::Result<Vec<Offshoot>, Setback> {
+    fn offshoots(&mut self, question: Question, meter: &Meter) -> Attempt<Vec<Offshoot>> {
         meter.charge(FORK_WORK)?;
         let spare_bytes = self.allowed_bytes - self.bytes();
         let cases = &mut self.pools[question.pool];
         let until_work = meter.work() as f64 + self.allowed_work - self.work as f64;
-        let allowance = Allowance { until_work, bytes: cases.bytes + spare_bytes / 2.0 };
+        let allowance = Allowance { until_work, bytes: cases.bytes + CASES_SHARE * spare_bytes };
         let mut offshoots = Vec::new();
         for (state, its_cases) in (0..).zip(self.current.iter()) {
             let case = its_cases[question.pool];
@@ -164,16 +175,12 @@ impl Explorer {
             match cases.answers(case, question.query, allowance, meter)? {
                 Answers::Known(answer) => offshoots.push(Offshoot { answer, state, case }),
                 Answers::Branches(indices) => {
-                    let branches = cases.branches(indices).iter();
-                    offshoots.extend(branches.map(|branch| Offshoot {
-                        answer: branch.answer,
-                        state,
-                        case: branch.case,
-                    }));
+                    let offshoot = |&Branch { answer, case }| Offshoot { answer, state, case };
+                    offshoots.extend(cases.branches(indices).iter().map(offshoot));
                 }
             }
             meter.charge(OFFSHOOT_WORK * (offshoots.len() - before))?;
-            if meter.work() as f64 > until_work || size_of_val(&*offshoots) as f64 > spare_bytes / 8.0 {
+            if meter.work() as f64 > until_work || size_of_val(&*offshoots) as f64 > OFFSHOOTS_SHARE * spare_bytes {
                 return Err(Setback::TooCostly);
             }
         }
@@ -193,6 +200,7 @@ impl Explorer {
             self.current.cases[start + pool] = offshoot.case;
             fork.next_offshoot += 1;
         }
+        // Whatever was asked after this fork may be answered otherwise now.
         for later in self.asked.drain(fork.earlier_questions..) {
             self.answers[later.pool][later.query as usize] = None;
         }

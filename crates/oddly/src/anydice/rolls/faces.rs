@@ -18,6 +18,8 @@ const ALWAYS_EXACT_BITS: f64 = 1000.0;
 /// A face and its weight, beside the digits of a big one; and a die of a roll.
 const FACE_BYTES: f64 = 80.0;
 const DIE_BYTES: f64 = 24.0;
+/// A big weight is held twice: by itself, and in the explorer's running totals.
+const BYTES_PER_BIT: f64 = 2.0 / 8.0;
 const FACE_WORK: usize = 5;
 const WEIGHT_WORK: usize = 25;
 
@@ -36,7 +38,8 @@ pub(in crate::anydice) struct Faces {
 impl Faces {
     pub fn new(die: &Distribution, dice: u64, first: End, meter: &Meter) -> Result<Arc<Faces>> {
         meter.miss_rows_if(die.is_trimmed());
-        let _held = meter.reserve(die.len() as f64 * (FACE_BYTES + die.bits() / 4.0) + DIE_BYTES * dice as f64)?;
+        let face_bytes = FACE_BYTES + BYTES_PER_BIT * die.bits();
+        let _held = meter.reserve(face_bytes * die.len() as f64 + DIE_BYTES * dice as f64)?;
         let bits = die.bits() * dice as f64;
         let is_exact = (die.is_exact() && bits < ALWAYS_EXACT_BITS)
             || meter.goes_exact(die.is_exact(), Cost::default().with_bits(bits))?;

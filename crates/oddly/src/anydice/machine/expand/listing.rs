@@ -17,6 +17,7 @@ use crate::limits::MAX_RUNS;
 use crate::meter::Meter;
 use crate::number::{Ways, Weight};
 
+/// One argument that expands, and the roll that it has come to.
 struct Wheel {
     parameter: usize,
     register: Register,
@@ -48,6 +49,7 @@ impl Wheel {
     }
 }
 
+/// A call whose rolls are being listed.
 pub(in crate::anydice::machine) struct Listing {
     pub(super) expansion: Expansion,
     wheels: Vec<Wheel>,

@@ -26,9 +26,9 @@ use crate::error::Result;
 
 const EXPANSION_WORK: usize = 500;
 
-/// One argument that expands.
+/// One argument that expands: a pool, or a single die as a pool of one.
 #[derive(Clone)]
-pub(super) struct Pool {
+pub(super) struct RolledArgument {
     /// The index of its parameter.
     pub parameter: usize,
     pub faces: Arc<Faces>,
@@ -39,7 +39,7 @@ pub(super) struct Expansion {
     /// What each parameter is bound to at the start of a run.
     pub arguments: Vec<Value>,
     /// From left to right.
-    pub pools: Vec<Pool>,
+    pub pools: Vec<RolledArgument>,
     pub results: Results,
     /// The caller's count of steps. Each run counts its own.
     pub caller_steps: u64,
@@ -60,7 +60,7 @@ impl Machine<'_> {
         for (parameter, argument) in arguments.iter_mut().enumerate() {
             let declared = function.parameters[parameter].declared;
             if let (Type::Number | Type::Sequence, Value::Die(die)) = (declared, &*argument) {
-                pools.push(Pool { parameter, faces: self.faces_of(die, declared, function)? });
+                pools.push(RolledArgument { parameter, faces: self.faces_of(die, declared, function)? });
                 *argument = Value::Unbound;
             }
         }

@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::Pool;
+use super::RolledArgument;
 use crate::anydice::values::{Die, Origin, Value};
 use crate::distribution::Mixer;
 use crate::error::Result;
@@ -42,7 +42,7 @@ pub(in crate::anydice::machine) struct Results {
 }
 
 impl Results {
-    pub fn new(pools: &[Pool], meter: &Meter) -> Results {
+    pub fn new(pools: &[RolledArgument], meter: &Meter) -> Results {
         let all_ways = pools.iter().fold(Ways::ONE, |ways, pool| ways.times(&pool.faces.total));
         let mut mixer = Mixer::new(&all_ways);
         mixer.trimmed = pools.iter().any(|pool| pool.faces.is_trimmed);

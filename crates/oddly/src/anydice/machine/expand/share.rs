@@ -9,7 +9,7 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::results::Mixed;
-use super::{Expansion, Listing, Pool, Results};
+use super::{Expansion, Listing, Results, RolledArgument};
 use crate::anydice::compile::{Program, Register};
 use crate::anydice::hints::Warnings;
 use crate::anydice::machine::Machine;
@@ -101,9 +101,10 @@ struct Job<'a> {
     outer_depth: usize,
     outer_variables: Vec<(Register, Parcel)>,
     arguments: Vec<Parcel>,
-    pools: &'a [Pool],
-    /// The runs to be shared, and their estimated work.
+    pools: &'a [RolledArgument],
+    /// The runs to be shared.
     runs: Range<u64>,
+    /// What they will cost together, to judge by the trial.
     work: f64,
 }
 
@@ -111,6 +112,7 @@ struct Job<'a> {
 struct Share {
     results: Mixed,
     warnings: Warnings,
+    /// The greatest depth that a call had or asked for.
     deepest: usize,
     work: u64,
 }
@@ -120,6 +122,7 @@ impl Job<'_> {
         MOST_SHARES.min(self.runs.end - self.runs.start)
     }
 
+    /// The shares are as even as can be, and follow one another.
     fn runs_of(&self, share: u64) -> Range<u64> {
         let start_of = |share| self.runs.start + (self.runs.end - self.runs.start) * share / self.share_count();
         start_of(share)..start_of(share + 1)
@@ -168,13 +171,16 @@ impl Job<'_> {
             loop {
                 let share = next.fetch_add(1, Relaxed);
                 let Some(slot) = done.get(share) else { return };
-                if slot.get_or_init(|| self.do_share(share as u64, &meter)).is_err() {
+                let outcome = slot.get_or_init(|| self.do_share(share as u64, &meter));
+                if outcome.is_err() {
+                    // Leave no share for anyone to take.
                     next.store(done.len(), Relaxed);
                 }
             }
         };
         std::thread::scope(|scope| {
-            for _ in 1..meter.threads_for(self.work).min(done.len()) {
+            let threads = meter.threads_for(self.work).min(done.len());
+            for _ in 1..threads {
                 let fork = meter.fork();
                 // If there is no thread to be had, the others just take more shares.
                 let _ = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, || take_shares(fork));
@@ -210,12 +216,14 @@ impl Machine<'_> {
     fn job<'j>(&'j self, listing: &'j Listing) -> Option<Job<'j>> {
         let function = self.function();
         let runs = listing.runs.clone();
-        let work_of_a_run = (self.context.meter.work() - listing.trial.work) as f64 / runs.start as f64;
+        let trial_work = self.context.meter.work() - listing.trial.work;
+        let work_of_a_run = trial_work as f64 / runs.start as f64;
         let work = work_of_a_run * (runs.end - runs.start) as f64;
-        let pays =
-            work >= self.shortcuts.share_from && self.context.dice_made - listing.trial.dice_made <= MOST_DICE_MADE;
+        let dice_made = self.context.dice_made - listing.trial.dice_made;
+        let pays = work >= self.shortcuts.share_from && dice_made <= MOST_DICE_MADE;
         let is_share_already = self.calls.frames_elsewhere.is_some();
-        if !pays || is_share_already || !function.carried.is_empty() {
+        let order_matters = !function.carried.is_empty();
+        if !pays || is_share_already || order_matters {
             return None;
         }
         let variable = |register: &Register| Some((*register, Parcel::pack(self.get(*register))?));

@@ -24,6 +24,7 @@ const MOST_WHOLE_ROLLS: u32 = 100_000;
 /// What an explored run costs beyond a listed one, beside its questions.
 const EXPLORED_RUN_WORK: u64 = 100;
 
+/// A call that is being explored.
 pub(super) struct Exploration {
     explorer: Explorer,
     expansion: Expansion,
@@ -47,6 +48,7 @@ impl Exploration {
 }
 
 impl Machine<'_> {
+    /// A lone die is always listed: any question about it takes a run for each face anyway.
     pub(super) fn is_worth_exploring(&self, expansion: &Expansion) -> bool {
         let least_rolls = match &expansion.pools[..] {
             pools if pools.iter().any(|pool| pool.faces.dice > 1) => self.shortcuts.explore_pools_from,
@@ -88,6 +90,7 @@ impl Machine<'_> {
         self.explorations.last_mut().expect("a call is being explored")
     }
 
+    /// Binds the parameters, and marks the variables that must not be read before they are assigned.
     fn start_explored_run(&mut self) {
         let function = self.function();
         let exploration = self.explorations.len() as u32 - 1;
@@ -111,7 +114,8 @@ impl Machine<'_> {
         self.check_explored_leaks()?;
         meter.charge(run_work(self.function()) + EXPLORED_RUN_WORK as usize)?;
         let exploration = self.exploration();
-        exploration.expansion.results.add(result, &exploration.explorer.ways(meter)?, meter)?;
+        let ways = exploration.explorer.ways(meter)?;
+        exploration.expansion.results.add(result, &ways, meter)?;
         exploration.runs += 1;
         exploration.whole_rolls = if exploration.explorer.knows_all() { exploration.whole_rolls + 1 } else { 0 };
         if exploration.explorer.advance() {
@@ -124,6 +128,7 @@ impl Machine<'_> {
         self.end_expansion(finished.expansion)
     }
 
+    /// Between two runs: gives way to listing, if exploring has cost more than its share.
     fn check_cost(&mut self) -> Step<()> {
         let meter = self.context.meter;
         let share = self.shortcuts.explore_share;
@@ -140,7 +145,7 @@ impl Machine<'_> {
     /// This gives the outermost exploration that can be listed to find that one.
     pub(super) fn exploration_to_blame(&self, error: &Error) -> Option<usize> {
         let can_be_listed = |exploration: &Exploration| exploration.expansion.rolls() <= MOST_RELISTED_ROLLS;
-        self.explorations.iter().position(can_be_listed).filter(|_| error.kind() == ErrorKind::Input)
+        if error.kind() == ErrorKind::Input { self.explorations.iter().position(can_be_listed) } else { None }
     }
 
     /// Drops the calls and explorations that were started inside this exploration.
@@ -170,6 +175,7 @@ impl Machine<'_> {
         self.list(expansion)
     }
 
+    /// Raises the warning that a listing would, if this run has changed a parameter.
     fn check_explored_leaks(&mut self) -> Step<()> {
         let function = self.function();
         for (index, parameter) in leaky_parameters(function, &self.exploration().expansion) {
@@ -186,7 +192,10 @@ impl Machine<'_> {
         let exploration = self.explorations.len() as u32 - 1;
         for pool in 0..self.exploration().expansion.pools.len() as u32 {
             let roll = Hidden { exploration, pool };
-            if self.ask(roll, &Query::Rank(0))? as usize + 1 < self.faces(roll).len() {
+            // The roll is sorted, so if its first die is on the last face, they all are.
+            let first_die = self.ask(roll, &Query::Rank(0))?;
+            let last_face = self.faces(roll).len() - 1;
+            if first_die as usize != last_face {
                 return Ok(false);
             }
         }

@@ -86,6 +86,7 @@ impl Machine<'_> {
         let faces = self.faces(roll);
         let dice = faces.dice as i64;
         let equal = faces.showing(number);
+        // How the faces that come before the number compare with it.
         let earlier_order = if faces.is_rising() { Ordering::Less } else { Ordering::Greater };
         // If the later faces pass, those that fail are counted. So `R > 4` and `R <= 4` are the same question.
         let counts_failures = relation.passes(earlier_order.reverse());

@@ -1,7 +1,7 @@
 //! The rules for statements, such as `X: 3`, `if X > 2 { ... }` and `output X named "three"`.
 
 use super::Parser;
-use crate::anydice::compile::{End, LoopState, Parameter, Setting, Type};
+use crate::anydice::compile::{End, LoopState, NewSetting, Parameter, Type};
 use crate::anydice::hints::{self, Expected};
 use crate::anydice::read::TokenKind::{self, Sign, Stray, Text, Variable, Word};
 use crate::anydice::read::{Slip, SlipKind};
@@ -141,16 +141,16 @@ impl<'a> Parser<'a> {
         let setting = if let Text(word) = self.peek() {
             self.advance();
             match (name, word) {
-                ("position order", "highest first") => Some(Setting::FirstPosition(End::Highest)),
-                ("position order", "lowest first") => Some(Setting::FirstPosition(End::Lowest)),
+                ("position order", "highest first") => Some(NewSetting::FirstPosition(End::Highest)),
+                ("position order", "lowest first") => Some(NewSetting::FirstPosition(End::Lowest)),
                 _ => None,
             }
         } else {
             let value = self.expression()?;
             let depth = self.compiler.spend(value);
             match name {
-                "maximum function depth" => Some(Setting::FunctionDepth(depth)),
-                "explode depth" => Some(Setting::ExplodeDepth(depth)),
+                "maximum function depth" => Some(NewSetting::FunctionDepth(depth)),
+                "explode depth" => Some(NewSetting::ExplodeDepth(depth)),
                 _ => None,
             }
         };

@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use super::{Answer, EachCase, Knowledge, Query, Scales, Setback};
+use super::{Answer, Attempt, EachCase, Knowledge, Query, Scales};
 use crate::error::Result;
 use crate::meter::Meter;
 use crate::number::{Ways, Weight};
@@ -99,11 +99,9 @@ impl Bounds {
             Query::Shows(face) => {
                 let before = self.cut_at(face);
                 let after = self.cut_at(face + 1);
-                match () {
-                    _ if after.fewest > before.most => Answer::Known(1),
-                    _ if after.most == before.fewest => Answer::Known(0),
-                    _ => Answer::Open,
-                }
+                let surely_shows = after.fewest > before.most;
+                let cannot_show = after.most == before.fewest;
+                if surely_shows || cannot_show { Answer::Known(i64::from(surely_shows)) } else { Answer::Open }
             }
             _ if self.open_edge(query.counted()).is_some() => Answer::Open,
             _ => {
@@ -113,7 +111,7 @@ impl Bounds {
         }
     }
 
-    pub fn split(&self, query: &Query, each: EachCase) -> std::result::Result<(), Setback> {
+    pub fn split(&self, query: &Query, each: EachCase) -> Attempt<()> {
         let edge = match *query {
             Query::Rank(rank) => {
                 for face in self.faces_at(rank) {
@@ -174,23 +172,23 @@ fn dice_in(segment: &[Cut]) -> u64 {
 
 /// The ways for the dice of one segment to fall. It goes a cut at a time, keeping the ways to each number of dice so far.
 fn segment_ways(cuts: &[Cut], scales: &mut Scales, meter: &Meter) -> Result<Ways> {
-    let last = cuts[cuts.len() - 1];
+    let last_index = cuts.len() - 1;
+    let last = cuts[last_index];
     let mut so_far = vec![Placed { dice: cuts[0].most, ways: Ways::ONE }];
-    for (index, pair) in cuts.windows(2).enumerate() {
-        let cut = pair[1];
-        let weight = scales.weight(std::slice::from_ref(&(pair[0].face..cut.face)), meter)?;
-        if index + 3 == cuts.len() && cut.most == last.most {
+    for index in 1..cuts.len() {
+        let previous = cuts[index - 1];
+        let cut = cuts[index];
+        let weight = scales.weight(std::slice::from_ref(&(previous.face..cut.face)), meter)?;
+        let is_last_open_cut = index + 1 == last_index;
+        if is_last_open_cut && cut.most == last.most {
             // At the last open cut any number from the fewest up will do, which is the tail of a binomial.
             let rest = scales.weight(std::slice::from_ref(&(cut.face..last.face)), meter)?;
             let mut sum = Ways::ZERO;
             for Placed { dice, ways } in so_far {
-                sum.add(&ways.times(&at_least(
-                    last.most - dice,
-                    cut.fewest.saturating_sub(dice),
-                    &weight,
-                    &rest,
-                    meter,
-                )?));
+                let dice_left = last.most - dice;
+                let needed = cut.fewest.saturating_sub(dice);
+                let tail = at_least(dice_left, needed, &weight, &rest, meter)?;
+                sum.add(&ways.times(&tail));
             }
             return Ok(sum);
         }

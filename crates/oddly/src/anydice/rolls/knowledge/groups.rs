@@ -8,7 +8,7 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::bounds::{Bounds, Stretch};
-use super::{Answer, EachCase, FaceSet, Knowledge, Query, Scales, Setback};
+use super::{Answer, Attempt, EachCase, FaceSet, Knowledge, Query, Scales};
 use crate::error::Result;
 use crate::meter::Meter;
 use crate::number::{Count, Ways, Weight};
@@ -123,7 +123,7 @@ impl Groups {
         }
     }
 
-    pub fn split(&self, query: &Query, each: EachCase) -> std::result::Result<(), Setback> {
+    pub fn split(&self, query: &Query, each: EachCase) -> Attempt<()> {
         match query {
             Query::Rank(_) => self.split_toward_bounds(each),
             Query::Shows(face) => self.split_on_showing(*face, each),
@@ -135,7 +135,7 @@ impl Groups {
     }
 
     /// Hands over the case in which one group is replaced by these parts, unless it cannot happen.
-    fn replacing(&self, index: usize, parts: &[Group], each: EachCase) -> std::result::Result<(), Setback> {
+    fn replacing(&self, index: usize, parts: &[Group], each: EachCase) -> Attempt<()> {
         if parts.iter().any(|part| part.shown.len() as u64 > part.dice) {
             return Ok(());
         }
@@ -143,12 +143,7 @@ impl Groups {
     }
 
     /// A case for each number of this group's dice that can be on the counted faces.
-    fn split_on_count(
-        &self,
-        index: usize,
-        counted: &[Range<usize>],
-        each: EachCase,
-    ) -> std::result::Result<(), Setback> {
+    fn split_on_count(&self, index: usize, counted: &[Range<usize>], each: EachCase) -> Attempt<()> {
         let group = &self.all()[index];
         let inside = group.part(group.faces.within(counted));
         let outside = group.part(group.faces.without(counted));
@@ -160,7 +155,7 @@ impl Groups {
     }
 
     /// Two cases: no die shows the face, or some do.
-    fn split_on_showing(&self, face: usize, each: EachCase) -> std::result::Result<(), Setback> {
+    fn split_on_showing(&self, face: usize, each: EachCase) -> Attempt<()> {
         let index = self.index_of(face);
         let group = &self.all()[index];
         let absent = group.part(FaceSet::of_range(face..face + 1));
@@ -173,7 +168,7 @@ impl Groups {
 
     /// Bounds need each group with dice in it to be a plain stretch of faces. This splits one that is not, or else
     /// hands over the same knowledge as bounds.
-    fn split_toward_bounds(&self, each: EachCase) -> std::result::Result<(), Setback> {
+    fn split_toward_bounds(&self, each: EachCase) -> Attempt<()> {
         for (index, group) in self.all().iter().enumerate().filter(|(_, group)| !group.is_settled()) {
             if let [first, _, ..] = group.faces.ranges() {
                 return self.split_on_count(index, std::slice::from_ref(first), each);
@@ -184,8 +179,8 @@ impl Groups {
         }
         let mut stretches = Vec::new();
         for group in self.all() {
-            stretches
-                .extend(group.faces.ranges().iter().map(|faces| Stretch { faces: faces.clone(), dice: group.dice }));
+            let stretch = |faces| Stretch { faces, dice: group.dice };
+            stretches.extend(group.faces.ranges().iter().cloned().map(stretch));
         }
         crate::paced::sort_short(&mut stretches, |stretch| stretch.faces.start as i64);
         each(Knowledge::Bounds(Bounds::of(&stretches)))

@@ -12,7 +12,7 @@ use std::ops::Range;
 
 pub(in crate::anydice) use face_set::FaceSet;
 
-use super::cases::Setback;
+use super::cases::Attempt;
 use super::scales::Scales;
 use crate::error::Result;
 use crate::meter::Meter;
@@ -51,7 +51,7 @@ pub(super) enum Answer {
 }
 
 /// Takes the cases of a split, one at a time.
-pub(super) type EachCase<'a> = &'a mut dyn FnMut(Knowledge) -> std::result::Result<(), Setback>;
+pub(super) type EachCase<'a> = &'a mut dyn FnMut(Knowledge) -> Attempt<()>;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) enum Knowledge {
@@ -72,7 +72,7 @@ impl Knowledge {
     }
 
     /// Parts the rolls that fit into cases, each of which is a step nearer to answering an open query.
-    pub fn split(&self, query: &Query, each: EachCase) -> std::result::Result<(), Setback> {
+    pub fn split(&self, query: &Query, each: EachCase) -> Attempt<()> {
         match self {
             Knowledge::Groups(groups) => groups.split(query, each),
             Knowledge::Bounds(bounds) => bounds.split(query, each),
