@@ -6,6 +6,7 @@ use crate::anydice::values::Value;
 use crate::error::{Error, Span};
 use crate::limits::MAX_CALL_DEPTH;
 use crate::meter::Meter;
+use crate::setting::Setting;
 
 /// A sequence in a message shows this many of its elements.
 const SHOWN_ELEMENTS: usize = 8;
@@ -208,5 +209,5 @@ pub(in crate::anydice) fn too_many_rolls(rolls: f64) -> Error {
 
 pub(in crate::anydice) fn too_rare() -> Error {
     let message = "this needs every outcome of a die, and some of them are too rare for floating point to follow";
-    Error::limit("precision-limit", message).with_hint("ask for an exact result, or use fewer dice")
+    Error::limit("precision-limit", message).with_hint(format!("try {}, or fewer dice", Setting::Exact))
 }

@@ -9,8 +9,6 @@ use crate::anydice::compile::Operation;
 use crate::anydice::values::Value;
 use crate::meter::{Held, Meter};
 
-/// Everything is let go when memory has grown by this many bytes, or by an eighth of the limit.
-const MOST_BYTES: u64 = 48 << 20;
 /// The size of an entry, with the share of its table that is empty.
 const RESULT_BYTES: f64 = 500.0;
 const CALL_BYTES: f64 = 300.0;
@@ -81,7 +79,7 @@ impl Cache {
 
     /// Says whether an entry of this size fits, after letting all the others go if need be.
     fn make_room(&mut self, bytes: f64, meter: &Meter) -> bool {
-        if meter.used_memory() > self.baseline + MOST_BYTES.min(meter.max_memory() / 8) {
+        if meter.used_memory() > self.baseline + meter.cache_bytes() {
             self.clear(meter);
         }
         self.bytes += bytes;

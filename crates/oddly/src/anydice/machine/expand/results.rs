@@ -14,9 +14,8 @@ use crate::error::Result;
 use crate::meter::Meter;
 use crate::number::{Ways, Weight};
 
-/// At most this many dice wait, and they may keep this many bytes alive, or an eighth of the memory limit.
+/// At most this many dice wait, and fewer if they keep more memory alive than a cache may.
 const MOST_WAITING: usize = 2048;
-const MOST_WAITING_BYTES: u64 = 48 << 20;
 
 /// The results that have been mixed in. Unlike those that wait, they can cross to another thread.
 pub(super) struct Mixed {
@@ -83,7 +82,7 @@ impl Results {
         }
         self.waiting_index.insert(die.clone(), self.waiting.len());
         self.waiting.push(Waiting { die, ways: ways.clone() });
-        let is_crowded = meter.used_memory() > self.baseline + MOST_WAITING_BYTES.min(meter.max_memory() / 8);
+        let is_crowded = meter.used_memory() > self.baseline + meter.cache_bytes();
         if self.waiting.len() == MOST_WAITING || is_crowded { self.mix_in_waiting(meter) } else { Ok(()) }
     }
 
