@@ -36,6 +36,7 @@ mod setting;
 pub mod shell;
 mod stack;
 mod sum;
+mod sweep;
 #[cfg(test)]
 mod testing;
 

@@ -1,12 +1,11 @@
 //! What the host decides: precision, limits, and the questions to answer.
 
 use std::fmt;
-use std::ops::RangeInclusive;
 use std::str::FromStr;
 use std::sync::Arc;
 
 use crate::error::{Error, Result};
-use crate::limits::MAX_SET_NAMES;
+pub(crate) use crate::sweep::Sweep;
 
 /// The choice with this name, or an error that lists them all.
 pub(crate) fn named<T: Copy>(what: &str, name: &str, choices: &[(&str, T)]) -> Result<T> {
@@ -108,7 +107,7 @@ pub struct Options {
     pub(crate) questions: Vec<Question>,
     pub(crate) dialect: Dialect,
     pub(crate) explode_depth: Option<u32>,
-    pub(crate) sweeps: Vec<(String, Vec<RangeInclusive<i64>>)>,
+    pub(crate) sweeps: Vec<Sweep>,
 }
 
 impl Default for Options {
@@ -187,20 +186,13 @@ impl Options {
         };
         let (name, values) = setting.split_once('=').ok_or_else(wrong)?;
         let name = name.trim().to_ascii_lowercase();
-        let number = |text: &str| text.trim().replace('−', "-").parse::<i64>().map_err(|_| wrong());
-        let range = |text: &str| {
-            let (first, last) = text.split_once("..").unwrap_or((text, text));
-            Some(number(first)?..=number(last)?).filter(|range| !range.is_empty()).ok_or_else(wrong)
-        };
-        if name.is_empty() || !name.chars().all(|letter| letter.is_alphabetic() || letter == '_') {
-            return Err(wrong().with_hint("a name has letters and underscores only"));
+        let is_letter = |letter: char| letter.is_alphabetic() || letter == '_';
+        if !name.starts_with(is_letter) || !name.chars().all(|letter| is_letter(letter) || letter.is_ascii_digit()) {
+            return Err(wrong().with_hint("a name is a letter, and then letters, digits and underscores"));
         }
-        self.sweeps.retain(|sweep| sweep.0 != name);
-        if self.sweeps.len() == MAX_SET_NAMES {
-            let error = Error::limit("name-limit", format!("at most {MAX_SET_NAMES} names can be set"));
-            return Err(error.with_hint("set only those that the roll uses"));
-        }
-        self.sweeps.push((name, values.split(',').map(range).collect::<Result<_>>()?));
+        self.sweeps.retain(|sweep| sweep.name != name);
+        Sweep::check_room(self.sweeps.len())?;
+        self.sweeps.push(Sweep::new(&name, values).ok_or_else(wrong)?);
         Ok(self)
     }
 

@@ -54,7 +54,7 @@ pub(super) fn parse(text: &str, options: &Options) -> Result<Parsed> {
     let (lexer, dialect) = (Lexer::new(text), options.dialect);
     let (notes, names, scope, texts) = Default::default();
     let mut parser = Parser { lexer, dialect, notes, names, scope, texts, advantage: None, depth: 0 };
-    for (name, _) in &options.sweeps {
+    for crate::sweep::Sweep { name, .. } in &options.sweeps {
         parser.declare(name.clone(), false).map_err(|error| Error::call("bad-option", error.message()))?;
     }
     parser.lexer.skip_space();

@@ -32,14 +32,11 @@ impl Prepared {
 
     /// How many values each name from `--set` takes; one, if this roll does not use it.
     pub fn sweep_sizes(&self, options: &Options) -> Vec<f64> {
-        let size = |ranges: &[std::ops::RangeInclusive<i64>]| {
-            ranges.iter().map(|range| range.end().abs_diff(*range.start()) as f64 + 1.0).sum()
-        };
         options
             .sweeps
             .iter()
             .zip(&self.parsed.names)
-            .map(|(sweep, name)| if name.used { size(&sweep.1) } else { 1.0 })
+            .map(|(sweep, name)| if name.used { sweep.len() } else { 1.0 })
             .collect()
     }
 
@@ -86,7 +83,7 @@ impl Prepared {
             .sweeps
             .iter()
             .zip(&sizes)
-            .map(|(sweep, size)| sweep.1.iter().cloned().flatten().take(*size as usize).collect())
+            .map(|(sweep, size)| sweep.values().take(*size as usize).collect())
             .collect();
         for mut case in 0..count as usize {
             let mut values = vec![0; choices.len()];
@@ -150,9 +147,7 @@ fn report(rolls: &[&str], options: &Options, meter: &Meter) -> Result<Report> {
         used.iter_mut().zip(&prepared.parsed.names).for_each(|(used, name)| *used |= name.used);
     }
     let unused = options.sweeps.iter().zip(used).filter(|sweep| !sweep.1);
-    report.notes.extend(
-        unused.map(|(sweep, _)| Note::new("unused-name", format!("`{}` is set, and no roll uses it", sweep.0))),
-    );
+    report.notes.extend(unused.map(|(sweep, _)| sweep.unused_note()));
     Ok(report.noting_rare_totals(meter))
 }
 

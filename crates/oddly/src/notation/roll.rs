@@ -52,7 +52,7 @@ impl Roller {
         if prepared.sweep_sizes(options).iter().any(|size| *size > 1.0) {
             return Err(Error::call("bad-option", "to roll, each name needs one value").with_hint("write --set ac=15"));
         }
-        let values: Vec<i64> = options.sweeps.iter().map(|sweep| *sweep.1[0].start()).collect();
+        let values: Vec<i64> = options.sweeps.iter().filter_map(|sweep| sweep.values().next()).collect();
         let mut meter = Meter::new(&options.clone().max_memory(options.max_memory.min(1 << 28)));
         meter.max_work = LUCK_WORK;
         let mut notes = prepared.parsed.notes.clone();
