@@ -6,13 +6,15 @@
 //! |---|---|
 //! | `read` | Decodes and parses the text, mending slips if it has to |
 //! | `compile` | Turns what is parsed into instructions over registers |
-//! | `machine` | Runs them: calls, loops, and a function's runs for each roll of its dice |
+//! | `inputs` | Starts a machine for each value that the options give the program's variables |
+//! | `machine` | Runs the instructions: calls, loops, and a function's runs for each roll of its dice |
 //! | `operations` | Works out one operator or built-in on some `values`, with the engine's sums and pools |
 //! | `rolls` | Lists a pool's sorted rolls for the machine, or answers questions about them unlisted |
 //! | `hints` | Words every error and note |
 
 mod compile;
 mod hints;
+mod inputs;
 mod machine;
 mod operations;
 mod read;
@@ -27,13 +29,12 @@ use std::sync::Arc;
 
 pub(crate) use read::decode;
 
-use crate::error::{Note, Result};
+use crate::error::Result;
 use crate::limits;
 use crate::meter::Meter;
 use crate::options::Options;
 use crate::report::Report;
 use compile::Instruction;
-use machine::Machine;
 use read::{Read, SlipKind};
 use shortcuts::Shortcuts;
 
@@ -43,6 +44,7 @@ const BYTES_PER_LETTER: f64 = 100.0;
 const TRIAL_WORK: f64 = 1e8;
 
 /// Runs an AnyDice program, given as text or as the bytes of a file in any usual encoding.
+/// [`Options::set`] gives values to the variables that it reads and never assigns.
 ///
 /// ```
 /// let report = oddly::run("loop N over {1..2} { output Nd6 named \"[N] dice\" }", &oddly::Options::new())?;
@@ -102,12 +104,7 @@ fn runs_quickly(text: &str, options: &Options) -> bool {
 fn execute(text: &str, options: &Options, shortcuts: Shortcuts, meter: &Meter) -> Result<Report> {
     let _held = meter.reserve(BYTES_PER_LETTER * text.len() as f64)?;
     let Read { program, slips } = read::read(text, meter)?;
-    let mut notes = hints::slip_notes(slips, text);
-    let mut machine = Machine::new(&program, &options.questions, shortcuts, meter)?;
-    machine.run()?;
-    notes.extend(machine.context.warnings.notes());
-    if machine.outputs.list.is_empty() {
-        notes.push(Note::new("nothing-output", "the program has no output").with_hint("add one, as in output 3d6"));
-    }
-    Ok(Report { outputs: machine.outputs.list, notes }.noting_rare_totals(meter))
+    let mut report = inputs::run_for_each(&program, options, shortcuts, meter)?;
+    report.notes.splice(..0, hints::slip_notes(slips, text));
+    Ok(report.noting_rare_totals(meter))
 }

@@ -9,6 +9,7 @@ use proptest::test_runner::TestRunner;
 use super::shortcuts::Shortcut;
 use super::*;
 use crate::Distribution;
+use crate::error::Note;
 use crate::testing::seeded;
 
 const NONE: Shortcuts = Shortcuts {
@@ -196,6 +197,14 @@ fn threads_change_nothing() {
         let on = |threads| table(program, &Options::new().precision(precision).threads(threads));
         assert_eq!(on(1), on(4));
     }
+}
+
+#[test]
+fn the_outputs_of_a_sweep_fall_into_series() {
+    let program = "loop N over {1..2} { output N named \"[N] at [AC]\" output AC named \"same\" } output 1";
+    let report = run(program, &Options::new().set("ac=10,11").unwrap()).unwrap();
+    let series: Vec<&str> = report.outputs.iter().map(|output| &*output.sweep.as_ref().unwrap().roll).collect();
+    assert_eq!(series, ["1 at [AC]", "same", "2 at [AC]", "same #2", "output 5"].map(|name| [name; 2]).concat());
 }
 
 #[test]

@@ -60,6 +60,7 @@ impl Compiler {
     pub fn finish(mut self, meter: &Meter) -> Result<Program> {
         self.emit(Instruction::Halt, Span::default());
         outer::follow_variables(&mut self.program, &self.usages, meter)?;
+        self.program.inputs = outer::inputs(&self.program, &self.body.usage, &self.usages);
         Ok(self.program)
     }
 

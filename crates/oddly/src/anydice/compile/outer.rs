@@ -7,6 +7,9 @@
 //!
 //! `hits` has the outer variables `BONUS` and `ARMOUR`, and `blessed` only `ARMOUR`. A call's result depends on nothing
 //! but its arguments and these, which is what lets the machine remember calls and run rolls in any order.
+//!
+//! The top level's outer variables would have to come from outside the program. Those that nothing assigns are its
+//! *inputs*: with `output [blessed]` below the two functions, just `ARMOUR`.
 
 use std::rc::Rc;
 
@@ -20,20 +23,22 @@ use crate::meter::Meter;
 const MOST_VARIABLES: usize = 200;
 const CALL_WORK: usize = 100;
 
-/// The variables that are sure to have been assigned at some point in a function.
-#[derive(Clone, Default)]
+/// The variables that are sure to have been assigned at some point in a function, or at the top level.
+#[derive(Clone)]
 pub(super) enum Assigned {
-    /// After a `result`, which nothing gets past; and at the top level, which has no caller.
-    #[default]
+    /// After a `result`, which nothing gets past.
     Everything,
     Only(Rc<Vec<Register>>),
 }
 
-impl Assigned {
-    pub fn nothing() -> Assigned {
+impl Default for Assigned {
+    /// Nothing, as at the start.
+    fn default() -> Assigned {
         Assigned::Only(Rc::default())
     }
+}
 
+impl Assigned {
     fn contains(&self, variable: Register) -> bool {
         match self {
             Assigned::Everything => true,
@@ -60,7 +65,7 @@ impl Assigned {
     }
 }
 
-/// What the body of one function does with variables.
+/// What the body of one function, or the top level, does with variables.
 #[derive(Default)]
 pub(super) struct Usage {
     pub assigns: FxHashSet<Register>,
@@ -120,6 +125,24 @@ pub(super) fn follow_variables(program: &mut Program, usages: &[Usage], meter: &
         function.outer = Some(outer.into_iter().collect());
     }
     Ok(())
+}
+
+/// The variables that the program might read from outside, and never assigns. The functions must have been followed.
+pub(super) fn inputs(program: &Program, top_level: &Usage, usages: &[Usage]) -> FxHashSet<Register> {
+    let mut inputs = top_level.early_reads.clone();
+    let called: FxHashSet<usize> = top_level.calls.iter().map(|call| call.signature).collect();
+    for function in program.functions.iter().filter(|function| called.contains(&function.signature)) {
+        let Some(outer) = &function.outer else {
+            // It was not followed, so any read might be one from outside.
+            inputs.extend(program.reads.iter().map(|read| read.variable));
+            break;
+        };
+        inputs.extend(outer);
+    }
+    for assigned in usages.iter().chain([top_level]).flat_map(|usage| &usage.assigns) {
+        inputs.remove(assigned);
+    }
+    inputs
 }
 
 /// What a function reads from outside, its callers do too, unless they have assigned it. Each such read is passed up

@@ -3,7 +3,7 @@
 //! `output [twice 3]` has a call site that names the signature `twice ?` and the register of the constant 3. Which
 //! function that signature stands for is only known as the program runs, since a definition is a statement.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::instruction::{Instruction, Register};
 use super::operators::Builtin;
@@ -19,6 +19,8 @@ pub(in crate::anydice) struct Program {
     /// Each place where a variable is read, in the order of the text.
     pub reads: Vec<Mention>,
     pub variable_names: FxHashMap<Register, String>,
+    /// The variables that it reads and never assigns, which only the options can give a value.
+    pub inputs: FxHashSet<Register>,
     pub sequences: Vec<Vec<Part>>,
     pub labels: Vec<Vec<Piece>>,
     pub sites: Vec<CallSite>,
@@ -28,6 +30,11 @@ pub(in crate::anydice) struct Program {
 }
 
 impl Program {
+    /// The input with this name, in either case.
+    pub fn input(&self, name: &str) -> Option<Register> {
+        self.inputs.iter().copied().find(|input| self.variable_names[input].eq_ignore_ascii_case(name))
+    }
+
     /// The last instruction is always `Halt`.
     pub fn halt_address(&self) -> usize {
         self.code.len() - 1

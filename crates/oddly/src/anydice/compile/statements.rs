@@ -30,6 +30,7 @@ pub(in crate::anydice) struct OpenLoop {
 
 pub(in crate::anydice) struct OpenFunction {
     top_level: Body,
+    assigned_before: Assigned,
     jump_past_body: Address,
     span: Span,
 }
@@ -167,7 +168,7 @@ impl Compiler {
         let index = self.program.functions.len();
         self.emit(Instruction::Define { function: index as u32 }, span);
         let jump_past_body = self.jump(span);
-        self.assigned = Assigned::nothing();
+        let assigned_before = std::mem::take(&mut self.assigned);
         for parameter in &parameters {
             self.assigned.add(parameter.register);
         }
@@ -175,7 +176,7 @@ impl Compiler {
         self.program.signatures[signature].definitions.push(index);
         let function = Function { signature, parameters, start: self.program.code.len(), ..Function::default() };
         let top_level = std::mem::replace(&mut self.body, Body { function, ..Body::default() });
-        OpenFunction { top_level, jump_past_body, span }
+        OpenFunction { top_level, assigned_before, jump_past_body, span }
     }
 
     pub fn end_function(&mut self, open: OpenFunction) {
@@ -192,6 +193,6 @@ impl Compiler {
         function.registers.splice(..0, variables);
         self.program.functions.push(function);
         self.usages.push(usage);
-        self.assigned = Assigned::Everything;
+        self.assigned = open.assigned_before;
     }
 }

@@ -65,17 +65,21 @@ impl Scene<'_> {
         let bound: Vec<&str> =
             names.filter(|(register, _)| *self.value(**register) != Value::Unbound).map(|(_, name)| &**name).collect();
         let is_local = self.program.functions.iter().any(|function| function.registers.contains(&variable));
+        let or_set_it = match self.program.inputs.contains(&variable) {
+            true => format!("; or use {}", Setting::Set { name: &name.to_ascii_lowercase(), value: 3 }),
+            false => String::new(),
+        };
         match (name.as_str(), nearest(name, &bound)) {
             ("D", _) => error.with_hint("the dice operator is lower case, as in 2d6").with_rewrite("d"),
             ("F", _) => error.with_hint("for Fudge dice, write 4d{-1..1}, or F: {-1..1} above"),
             (_, Some(near)) => error.with_hint(format!("did you mean {near}?")).with_rewrite(near),
             _ if self.function.is_some() => error.with_hint(format!(
-                "assign it before the call, as in {name}: 3, or make it a parameter of the function, {name}:n"
+                "assign it before the call, as in {name}: 3, or make it a parameter of the function, {name}:n{or_set_it}"
             )),
             _ if is_local => error.with_hint(format!(
-                "a function's variables end with its call; assign {name} here, or use the function's result"
+                "a function's variables end with its call; assign {name} here, or use the function's result{or_set_it}"
             )),
-            _ => error.with_hint(format!("assign it before this point, as in {name}: 3d6")),
+            _ => error.with_hint(format!("assign it before this point, as in {name}: 3d6{or_set_it}")),
         }
     }
 }

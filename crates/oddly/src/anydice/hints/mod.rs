@@ -18,7 +18,9 @@ pub(super) use slips::slip_notes;
 pub(super) use syntax::{Expected, Place, syntax_error};
 pub(super) use warnings::{Warning, Warnings};
 
-use crate::error::Error;
+use super::compile::Program;
+use crate::error::{Error, Note};
+use crate::sweep::Sweep;
 
 /// Longer words are not compared, which would take a time that grows with the square of their length.
 const LONGEST_COMPARED: usize = 200;
@@ -35,6 +37,21 @@ fn nearest<'a>(word: &str, known: &[&'a str]) -> Option<&'a str> {
 /// What a note adds when it stands for several places.
 fn and_other_places(places: usize) -> String {
     if places > 1 { format!(" ({places} places)") } else { String::new() }
+}
+
+pub(super) fn nothing_output() -> Note {
+    Note::new("nothing-output", "the program has no output").with_hint("add one, as in output 3d6")
+}
+
+/// For a name that the options set, and that is no input of the program.
+pub(super) fn unused_name(sweep: &Sweep, program: &Program) -> Note {
+    let variable = sweep.name.to_ascii_uppercase();
+    if !program.variable_names.values().any(|name| *name == variable) {
+        return sweep.unused_note();
+    }
+    sweep
+        .unused_note()
+        .with_hint(format!("{variable} takes that value only if the program reads it and never assigns it"))
 }
 
 pub(super) fn overflow() -> Error {

@@ -1,6 +1,7 @@
 //! Any instruction, on any values. The hot loop does `X + 1` itself if `X` is a number, and comes here if it is a die.
 
 use super::calls::Callee;
+use super::output::Inputs;
 use super::{Machine, Step};
 use crate::anydice::compile::{Address, Binary, Instruction, LoopState, NewSetting, Register, Unary};
 use crate::anydice::hints::{self, faults};
@@ -67,7 +68,7 @@ impl Machine<'_> {
     }
 
     fn legacy(&mut self, label: u32) -> Step<Value> {
-        let text = self.label(label)?;
+        let text = self.label(label, Inputs::FilledIn)?;
         Ok(legacy::evaluate(&text, &mut self.context)?)
     }
 

@@ -15,8 +15,11 @@ mod hot;
 mod output;
 mod sequence;
 
+pub(super) use output::Outputs;
+
 use super::compile::{Constant, Function, Instruction, Program, Register};
 use super::hints::{self, faults, faults::Scene};
+use super::inputs::Given;
 use super::operations::Context;
 use super::settings::Settings;
 use super::shortcuts::Shortcuts;
@@ -24,10 +27,8 @@ use super::values::Value;
 use crate::error::{Error, Result};
 use crate::limits::MAX_STEPS;
 use crate::meter::Meter;
-use crate::options::Question;
 use calls::{CallMemory, CallStack, Callee};
 use explore::Exploration;
-use output::Outputs;
 
 /// The work of one instruction on numbers, and of starting and ending one run of a function.
 const INSTRUCTION_WORK: usize = 3;
@@ -80,12 +81,8 @@ fn run_work(function: &Function) -> usize {
 }
 
 impl<'a> Machine<'a> {
-    pub fn new(
-        program: &'a Program,
-        questions: &'a [Question],
-        shortcuts: Shortcuts,
-        meter: &'a Meter,
-    ) -> Result<Self> {
+    /// Its outputs will be added to these.
+    pub fn new(program: &'a Program, outputs: Outputs<'a>, shortcuts: Shortcuts, meter: &'a Meter) -> Result<Self> {
         let mut registers = vec![Value::Unbound; program.register_count];
         for (register, constant) in &program.constants {
             registers[*register as usize] = match constant {
@@ -107,16 +104,20 @@ impl<'a> Machine<'a> {
             memory: CallMemory::new(program),
             spare_arguments: Vec::new(),
             explorations: Vec::new(),
-            outputs: Outputs::new(questions),
+            outputs,
         })
     }
 
-    /// Runs the program to its end.
-    pub fn run(&mut self) -> Result<()> {
+    /// Runs the program to its end, with these values for its inputs.
+    pub fn run(&mut self, inputs: &[Given<'a>]) -> Result<()> {
+        for input in inputs {
+            self.put(input.variable, Value::Number(input.value));
+        }
+        self.outputs.begin_run(inputs);
         self.run_to_halt().map_err(|error| self.located(error))
     }
 
-    /// The same, with an error left as it was raised.
+    /// Runs on from the next instruction, with an error left as it was raised.
     fn run_to_halt(&mut self) -> Result<()> {
         let mut progress = self.execute();
         while let Err(interrupt) = progress {

@@ -12,8 +12,8 @@ use super::results::Mixed;
 use super::{Expansion, Listing, Results, RolledArgument};
 use crate::anydice::compile::{Program, Register};
 use crate::anydice::hints::Warnings;
-use crate::anydice::machine::Machine;
 use crate::anydice::machine::calls::{Call, Callee};
+use crate::anydice::machine::{Machine, Outputs};
 use crate::anydice::operations::Context;
 use crate::anydice::settings::Settings;
 use crate::anydice::shortcuts::{Shortcut, Shortcuts};
@@ -130,7 +130,7 @@ impl Job<'_> {
 
     /// A new machine that stands where the listing's own does, just inside the call.
     fn machine<'m>(&'m self, meter: &'m Meter) -> Result<Machine<'m>> {
-        let mut machine = Machine::new(self.program, &[], self.shortcuts, meter)?;
+        let mut machine = Machine::new(self.program, Outputs::new(&[]), self.shortcuts, meter)?;
         machine.context.settings = self.settings;
         machine.callees = self.callees.to_vec();
         machine.calls.frames_elsewhere = Some(self.outer_depth);
