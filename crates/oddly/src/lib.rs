@@ -38,6 +38,7 @@ mod setting;
 pub mod shell;
 mod stack;
 mod sum;
+mod sweep;
 #[cfg(test)]
 mod testing;
 
