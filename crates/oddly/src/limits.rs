@@ -9,6 +9,14 @@ pub(crate) const MAX_MODIFIERS: usize = 200;
 pub(crate) const MAX_OUTPUTS: usize = 100_000;
 /// Names that the options give values.
 pub(crate) const MAX_SET_NAMES: usize = 100;
+pub(crate) const MAX_DEFINITIONS: usize = 10_000;
+pub(crate) const MAX_PARAMETERS: usize = 100;
+/// The different fields of all records in one sheet.
+pub(crate) const MAX_FIELDS: usize = 100;
+/// The `for`s of one `each` or `best`.
+pub(crate) const MAX_LOOPS: usize = 20;
+/// The parts of a sheet, once the definitions that take dice have been written out where they are used.
+pub(crate) const MAX_PARTS: usize = 2_000_000;
 /// Further notes on one text are left out.
 pub(crate) const MAX_NOTES: usize = 100;
 
@@ -24,6 +32,10 @@ pub(crate) fn check_source(bytes: usize) -> Result<()> {
 pub(crate) fn too_deep() -> Error {
     Error::limit("nesting-limit", format!("this is nested more than {MAX_NESTING} deep"))
         .with_hint("give its inner parts names")
+}
+
+pub(crate) fn too_many_loops() -> Error {
+    Error::limit("nesting-limit", format!("there can be at most {MAX_LOOPS} `for`s in a row")).with_hint("use fewer")
 }
 
 pub(crate) fn too_many_outputs() -> Error {

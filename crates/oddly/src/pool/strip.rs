@@ -1,74 +1,228 @@
-//! The ways to each score, for one state of the sweep.
+//! The ways to each score, for one state of a sweep.
+//!
+//! When three of 4d6 have been placed, the state's strip holds the ways to each total of those three. Placing the
+//! fourth on a 2 *pours* the strip into that of the next state, two scores further on.
 
 use std::ops::Range;
 
-use crate::distribution::{Table, Tally, outcome_at};
-use crate::error::Result;
-use crate::meter::{Held, Meter};
-use crate::number::{Count, Grid, Weight, Word};
+use smallvec::SmallVec;
 
-pub(super) trait Strip<W>: Sized {
-    /// For about `rows` scores within `bounds`, and ways up to `total`.
-    fn new(bounds: (i64, i64), rows: f64, total: &W, meter: &Meter) -> Result<Self>;
-    /// One way to score 0.
-    fn start(&mut self, meter: &Meter) -> Result<()>;
-    /// Adds the ways of `from`, times `factor`, with `gain` more score.
-    fn pour(&mut self, from: &Self, gain: i64, factor: &W, meter: &Meter) -> Result<()>;
-    fn into_table(self, meter: &Meter) -> Result<Table<W>>;
+use crate::distribution::{Tally, outcome_at};
+use crate::error::Result;
+use crate::meter::Meter;
+use crate::number::{Count, Ways, Weight, Wide, Word, limbs};
+
+const POUR_WORK: usize = 15;
+const FLOAT_ROW_WORK: usize = 3;
+
+/// How the strips of one sweep hold their ways.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Form {
+    /// Counts of this many words each, for scores with few gaps.
+    Counts { width: usize },
+    /// Floating point, for scores with few gaps.
+    Floats,
+    /// Either, for scores that lie far apart, with ways of up to this many bits.
+    Sparse { bits: usize },
 }
 
-impl<W: Weight> Strip<W> for Tally<W> {
-    fn new((lowest, highest): (i64, i64), rows: f64, total: &W, meter: &Meter) -> Result<Self> {
-        Tally::within(lowest, highest, rows, total, meter)
+impl Form {
+    /// For counts of up to this many bits.
+    pub fn counts(bits: f64) -> Form {
+        Form::Counts { width: (bits + 1.0) as usize / Word::BITS as usize + 1 }
+    }
+}
+
+pub(super) enum Strip {
+    Counts(Dense<Word>),
+    Floats(Dense<Wide>),
+    Sparse(Box<Tally<Ways>>),
+}
+
+/// A row for each score in a range, side by side, so that pouring is one long pass.
+pub(super) struct Dense<T> {
+    cells: SmallVec<[T; 3]>,
+    /// The cells in a row.
+    width: usize,
+    /// The score of the first row.
+    origin: i64,
+    /// The rows that have been poured into. Those around them are room to grow.
+    live: Range<usize>,
+}
+
+impl<T: Copy> Dense<T> {
+    fn new(width: usize) -> Dense<T> {
+        Dense { cells: SmallVec::new(), width, origin: 0, live: 0..0 }
     }
 
-    fn start(&mut self, meter: &Meter) -> Result<()> {
-        self.add(0, &W::of(1), meter)
+    #[inline]
+    fn live_cells(&self) -> &[T] {
+        &self.cells[self.live.start * self.width..self.live.end * self.width]
     }
 
-    fn pour(&mut self, from: &Self, gain: i64, factor: &W, meter: &Meter) -> Result<()> {
-        meter.charge(from.places())?;
-        for (score, ways) in from.rows() {
-            meter.charge(ways.product_work(factor))?;
-            self.add(score + gain, &ways.times(factor), meter)?;
+    #[inline]
+    fn lowest(&self) -> i64 {
+        outcome_at(self.origin, 1, self.live.start)
+    }
+
+    /// The cells of so many rows from this score up.
+    #[inline]
+    fn rows_from(&mut self, score: i64, rows: usize, zero: T) -> &mut [T] {
+        let is_inside =
+            score >= self.origin && (score.abs_diff(self.origin) as usize + rows) * self.width <= self.cells.len();
+        if !is_inside {
+            self.grow(score, rows, zero);
+        }
+        let start = score.abs_diff(self.origin) as usize;
+        self.live = self.live.start.min(start)..self.live.end.max(start + rows);
+        &mut self.cells[start * self.width..(start + rows) * self.width]
+    }
+
+    /// Makes room for these rows, and half as much again on the side that ran short.
+    fn grow(&mut self, score: i64, rows: usize, zero: T) {
+        if self.cells.is_empty() {
+            self.cells.resize(rows * self.width, zero);
+            self.origin = score;
+            self.live = 0..rows;
+            return;
+        }
+        let spare = self.live.len() / 2;
+        if score < self.origin {
+            let origin = score.saturating_sub(spare as i64);
+            let added = origin.abs_diff(self.origin) as usize;
+            self.cells.insert_many(0, std::iter::repeat_n(zero, added * self.width));
+            self.origin = origin;
+            self.live = self.live.start + added..self.live.end + added;
+        }
+        let end = score.abs_diff(self.origin) as usize + rows;
+        if end * self.width > self.cells.len() {
+            self.cells.resize((end + spare) * self.width, zero);
+        }
+    }
+
+    fn rows(&self) -> impl Iterator<Item = (i64, &[T])> {
+        let rows = self.live_cells().chunks_exact(self.width).enumerate();
+        rows.map(|(row, cells)| (outcome_at(self.lowest(), 1, row), cells))
+    }
+}
+
+impl Strip {
+    pub fn new(form: Form) -> Strip {
+        match form {
+            Form::Counts { width } => Strip::Counts(Dense::new(width)),
+            Form::Floats => Strip::Floats(Dense::new(1)),
+            Form::Sparse { bits } => Strip::Sparse(Box::new(Tally::new(&Ways::exact(Count::ONE.shifted_up(bits))))),
+        }
+    }
+
+    /// One way to score 0.
+    pub fn start(form: Form, meter: &Meter) -> Result<Strip> {
+        let mut strip = Strip::new(form);
+        strip.set(0, &Ways::ONE, meter)?;
+        Ok(strip)
+    }
+
+    /// Gives ways to a score that has none yet.
+    fn set(&mut self, score: i64, ways: &Ways, meter: &Meter) -> Result<()> {
+        match self {
+            Strip::Counts(dense) => limbs::add(dense.rows_from(score, 1, 0), ways.count().unwrap_or_default().words()),
+            Strip::Floats(dense) => dense.rows_from(score, 1, Wide::ZERO)[0] = ways.wide(),
+            Strip::Sparse(tally) => tally.add(score, ways, meter)?,
         }
         Ok(())
     }
 
-    fn into_table(self, meter: &Meter) -> Result<Table<W>> {
-        Tally::into_table(self, meter)
+    /// The same ways in another form, which is wider or floating.
+    pub fn in_form(&self, form: Form, meter: &Meter) -> Result<Strip> {
+        let mut strip = Strip::new(form);
+        for (score, ways) in self.rows() {
+            meter.charge(POUR_WORK + 2 * ways.size())?;
+            strip.set(score, &ways, meter)?;
+        }
+        Ok(strip)
+    }
+
+    /// Adds the ways of a strip of the same form, times `factor`, with `gain` more score.
+    #[inline]
+    pub fn pour(&mut self, from: &Strip, gain: i64, factor: &Ways, meter: &Meter) -> Result<()> {
+        match (self, from) {
+            (Strip::Counts(into), Strip::Counts(from)) => {
+                let factor = factor.count().unwrap_or_default();
+                let cells = into.rows_from(from.lowest() + gain, from.live.len(), 0);
+                pour_counts(cells, from, factor.words(), meter)
+            }
+            (Strip::Floats(into), Strip::Floats(from)) => {
+                let factor = factor.wide();
+                let cells = into.rows_from(from.lowest() + gain, from.live.len(), Wide::ZERO);
+                for (cell, weight) in cells.iter_mut().zip(from.live_cells()) {
+                    *cell += *weight * factor;
+                }
+                meter.charge(POUR_WORK + FLOAT_ROW_WORK * cells.len())
+            }
+            (Strip::Sparse(into), Strip::Sparse(from)) => pour_sparse(into, from, gain, factor, meter),
+            _ => unreachable!("the strips of one step have one form"),
+        }
+    }
+
+    /// How many scores it spans.
+    pub fn len(&self) -> usize {
+        match self {
+            Strip::Counts(dense) => dense.live.len(),
+            Strip::Floats(dense) => dense.live.len(),
+            Strip::Sparse(tally) => tally.places(),
+        }
+    }
+
+    /// The memory that it holds and has not reserved by itself.
+    #[inline]
+    pub fn bytes(&self) -> usize {
+        size_of::<Strip>()
+            + match self {
+                Strip::Counts(dense) => dense.cells.capacity() * size_of::<Word>(),
+                Strip::Floats(dense) => dense.cells.capacity() * size_of::<Wide>(),
+                Strip::Sparse(_) => 0,
+            }
+    }
+
+    /// Each score that has ways, lowest first.
+    pub fn rows(&self) -> Vec<(i64, Ways)> {
+        let mut rows = Vec::with_capacity(self.len());
+        match self {
+            Strip::Counts(dense) => {
+                rows.extend(dense.rows().map(|(score, words)| (score, Ways::exact(Count::from_words(words)))));
+            }
+            Strip::Floats(dense) => rows.extend(dense.rows().map(|(score, cell)| (score, Ways::Float(cell[0])))),
+            Strip::Sparse(tally) => {
+                rows.extend(tally.rows().map(|(score, ways)| (score, ways.clone())));
+                crate::paced::sort_short(&mut rows, |(score, _)| *score);
+            }
+        }
+        rows.retain(|(_, ways)| !ways.is_zero());
+        rows
     }
 }
 
-/// Exact counts for scores with few gaps, where pouring is one long pass over the words.
-pub(super) struct Flat {
-    lowest: i64,
-    grid: Grid,
-    /// The rows that have been poured into.
-    live: Range<usize>,
-    _held: Held,
+/// No count outgrows its row, so the rows side by side can be multiplied as one long number.
+#[inline]
+fn pour_counts(into: &mut [Word], from: &Dense<Word>, factor: &[Word], meter: &Meter) -> Result<()> {
+    if factor.len() <= 2 {
+        limbs::add_product(into, from.live_cells(), factor);
+        return meter.charge(POUR_WORK + into.len() * factor.len());
+    }
+    // A long factor means that the counts so far are short, and a long pass would mostly multiply zeros.
+    for (row, (_, count)) in into.chunks_exact_mut(from.width).zip(from.rows()) {
+        let count = limbs::trimmed(count);
+        limbs::add_product(row, factor, count);
+        meter.charge(from.width + count.len() * factor.len())?;
+    }
+    Ok(())
 }
 
-impl Strip<Count> for Flat {
-    fn new((lowest, highest): (i64, i64), _: f64, total: &Count, meter: &Meter) -> Result<Flat> {
-        let (rows, width) = (highest.abs_diff(lowest) as usize + 1, total.words().len());
-        let _held = meter.reserve(rows as f64 * (width * size_of::<Word>()) as f64)?;
-        Ok(Flat { lowest, grid: Grid::zeros(rows, width), live: Range { start: rows, end: 0 }, _held })
+fn pour_sparse(into: &mut Tally<Ways>, from: &Tally<Ways>, gain: i64, factor: &Ways, meter: &Meter) -> Result<()> {
+    meter.charge(from.places())?;
+    for (score, ways) in from.rows() {
+        meter.charge(ways.product_work(factor))?;
+        into.add(score + gain, &ways.times(factor), meter)?;
     }
-
-    fn start(&mut self, _: &Meter) -> Result<()> {
-        (self.grid.row_mut(0)[0], self.live) = (1, 0..1);
-        Ok(())
-    }
-
-    fn pour(&mut self, from: &Flat, gain: i64, factor: &Count, meter: &Meter) -> Result<()> {
-        let start = (outcome_at(from.lowest, 1, from.live.start) + gain).abs_diff(self.lowest) as usize;
-        self.live = self.live.start.min(start)..self.live.end.max(start + from.live.len());
-        self.grid.add_scaled(start, from.grid.stretch(from.live.clone()), factor.words(), meter)
-    }
-
-    fn into_table(self, meter: &Meter) -> Result<Table<Count>> {
-        let rows = self.grid.counts().enumerate().map(|(row, ways)| (outcome_at(self.lowest, 1, row), ways));
-        Table::from_many(rows, meter)
-    }
+    Ok(())
 }

@@ -1,0 +1,274 @@
+//! Decides where each name is bound, so that the odds of as few names as possible are held at once.
+//!
+//! In `let a = d20; let b = d20; hit(a) + hit(b)` each name sinks into the one term that uses it, and the two terms are
+//! then independent. A name that is read once is replaced by its value. One that several parts read is bound just
+//! above them, in a [`Block`].
+
+mod block;
+mod early;
+mod sinking;
+mod ties;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::parts::{Part, Role};
+use super::program::{Definition, Facts, PoolNames, Program, Slots};
+use super::tree::*;
+use crate::error::Result;
+use crate::graph::components;
+use crate::limits::{MAX_NESTING, too_deep};
+use crate::meter::Meter;
+use crate::stack::deeper;
+use sinking::Sunk;
+
+/// Names are replaced by their values to this depth, and chains of `else if` are parted this often.
+const MOST_SINKING: usize = 50;
+/// Beyond this many times the nodes as written, a name that two branches read is no longer copied into each.
+const MOST_GROWTH: usize = 20;
+
+struct Arranger<'a> {
+    program: &'a mut Program,
+    meter: &'a Meter,
+    /// For each name of the scopes so far, the names that its definition reads.
+    needs: FxHashMap<Slot, Slots>,
+    /// For each question that shares dice with another, the first of all those that are so tied.
+    ties: FxHashMap<Slot, Slot>,
+    /// The tied questions that the enclosing blocks have answered.
+    answered: Vec<Binding>,
+    sinking: usize,
+    most_nodes: usize,
+}
+
+pub(super) fn arrange(program: &mut Program, meter: &Meter) -> Result<()> {
+    let most_nodes = MOST_GROWTH * program.size() + 1000;
+    program.is_arranging = true;
+    let mut arranger = Arranger {
+        program,
+        meter,
+        needs: FxHashMap::default(),
+        ties: FxHashMap::default(),
+        answered: Vec::new(),
+        sinking: 0,
+        most_nodes,
+    };
+    arranger.functions()?;
+    for output in 0..arranger.program.outputs.len() {
+        let output = &arranger.program.outputs[output];
+        for body in [&[output.body], &output.unread[..]].concat() {
+            arranger.expr(body, Vec::new())?;
+        }
+    }
+    Ok(())
+}
+
+impl Arranger<'_> {
+    /// Arranges each function after those that it calls, since a call has the facts of its function.
+    fn functions(&mut self) -> Result<()> {
+        let bodies: Vec<Expr> = self.program.functions.iter().filter_map(|function| function.body).collect();
+        let callees: Vec<Vec<u32>> = bodies.iter().map(|body| self.callees(*body)).collect();
+        // How many calls can be under way at once, below each function.
+        let mut heights = vec![0; bodies.len()];
+        for group in components(bodies.len(), &|function| &callees[function]).groups() {
+            let members = || group.iter().map(|function| *function as usize);
+            let called = || members().flat_map(|function| &callees[function]).map(|callee| *callee as usize);
+            let height = 1 + called().map(|callee| heights[callee]).max().unwrap_or(0);
+            if height > MAX_NESTING {
+                return Err(self.program.located(too_deep(), self.program[bodies[group[0] as usize]].place));
+            }
+            let mut facts = Facts { rolls: true, is_cut: true, ..Facts::default() };
+            let of_bodies = members().flat_map(|function| &self.program[bodies[function]].facts.free);
+            let of_callees = called().flat_map(|callee| &self.program.functions[callee].facts.free);
+            facts
+                .free
+                .extend(of_bodies.chain(of_callees).filter(|name| name.index() < self.program.sweeps.len()).copied());
+            facts.free.sort_unstable();
+            facts.free.dedup();
+            for function in members() {
+                heights[function] = height;
+                self.program.functions[function].facts = facts.clone();
+            }
+            for function in members() {
+                let body = self.expr(bodies[function], Vec::new())?;
+                self.program[body].is_remembered = true;
+                if !self.program.functions[function].is_recursive {
+                    let Facts { rolls, is_cut, .. } = self.program[body].facts;
+                    self.program.functions[function].facts = Facts { rolls, is_cut, ..facts.clone() };
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// The functions that are called anywhere in a body as written.
+    fn callees(&self, body: Expr) -> Vec<u32> {
+        let mut callees = Vec::new();
+        let mut waiting = vec![body];
+        while let Some(expr) = waiting.pop() {
+            let mut op = self.program[expr].op.clone();
+            let mut add_part = |part: Part| {
+                if let Part::Expr(part, _) = part {
+                    waiting.push(*part);
+                }
+            };
+            op.visit(&mut add_part);
+            match op {
+                Op::Call(call) => callees.push(call.function as u32),
+                Op::Scope(scope) => scope.names.iter().for_each(|name| match &self.program.name(*name).definition {
+                    Definition::Given => {}
+                    Definition::Value(value) => add_part(Part::Expr(&mut value.clone(), Role::Once)),
+                    Definition::Pool { written, .. } => written.clone().visit(Role::Once, &mut add_part),
+                }),
+                _ => {}
+            }
+        }
+        callees
+    }
+
+    /// The arranged copy of an expression. `unbound` are the names that only it needs, each after those that it needs.
+    fn expr(&mut self, written: Expr, unbound: Vec<Slot>) -> Result<Expr> {
+        self.meter.charge(20 * unbound.len())?;
+        deeper(|| self.arranged(written, unbound))
+    }
+
+    fn arranged(&mut self, written: Expr, mut unbound: Vec<Slot>) -> Result<Expr> {
+        if let Some(arranged) = self.program[written].arranged.filter(|_| unbound.is_empty()) {
+            return Ok(arranged);
+        }
+        let op = match self.program[written].op.clone() {
+            Op::Const(_) => return Ok(written),
+            Op::Name(_) if unbound.is_empty() => return Ok(written),
+            Op::Let(_, body) => return self.expr(body, unbound),
+            Op::Scope(scope) => return self.scope(written, &scope),
+            Op::Name(name) if self.is_replaced(name, &unbound) => {
+                unbound.pop();
+                let Definition::Value(value) = self.program.name(name).definition else {
+                    unreachable!("it is read as a value")
+                };
+                return self.sunk(|this| this.expr(value, unbound));
+            }
+            Op::If(branches, otherwise) if self.should_part(&branches, &unbound) => {
+                let place = self.program[written].place;
+                let rest = self.add_as_written(Op::If(branches[1..].to_vec(), otherwise), place)?;
+                let parted = self.add_as_written(Op::If(branches[..1].to_vec(), rest), place)?;
+                return self.sunk(|this| this.expr(parted, unbound));
+            }
+            op => op,
+        };
+        let Sunk { here, parts } = self.sink(&mut op.clone(), &unbound);
+        let answered_before = self.answered.len();
+        let steps = self.steps(here)?;
+        let arranged = self.with_parts(written, op, parts)?;
+        self.answered.truncate(answered_before);
+        if let Op::Best(_) | Op::Recipe(_) = self.program[written].op {
+            self.program[written].arranged = Some(arranged);
+        }
+        self.block(steps, arranged)
+    }
+
+    /// A node whose facts are those of the tree as written.
+    fn add_as_written(&mut self, op: Op, place: Place) -> Result<Expr> {
+        self.program.add(op, place, self.meter)
+    }
+
+    fn sunk(&mut self, arrange: impl FnOnce(&mut Self) -> Result<Expr>) -> Result<Expr> {
+        self.sinking += 1;
+        let arranged = arrange(self);
+        self.sinking -= 1;
+        arranged
+    }
+
+    /// Whether a name that is read here, and nowhere else, can give way to its value.
+    fn is_replaced(&self, name: Slot, unbound: &[Slot]) -> bool {
+        let is_given_other_answers = self.ties.get(&name).is_some_and(|tie| {
+            let answered = self.answered.iter().map(|answer| &answer.name);
+            unbound.iter().chain(answered).any(|other| *other != name && self.ties.get(other) == Some(tie))
+        });
+        unbound.last() == Some(&name) && !is_given_other_answers && self.sinking < MOST_SINKING
+    }
+
+    /// Whether some name is not needed until after the first condition has failed.
+    fn should_part(&self, branches: &[Branch], unbound: &[Slot]) -> bool {
+        let Some(first) = branches.first().filter(|_| branches.len() > 1 && self.sinking < MOST_SINKING) else {
+            return false;
+        };
+        let needed = self.in_order_of_need(&self.program[first.condition].facts.free, &|name| unbound.contains(&name));
+        needed.len() < unbound.len()
+    }
+
+    fn scope(&mut self, written: Expr, scope: &Scope) -> Result<Expr> {
+        for &name in &scope.names {
+            self.needs.insert(name, self.program.facts_of_name(name).free);
+        }
+        let own: FxHashSet<Slot> = scope.names.iter().copied().collect();
+        let names = self.in_order_of_need(&self.program[scope.body].facts.free, &|name| own.contains(&name));
+        self.tie(&names);
+        for &name in &names {
+            self.named_pool(name)?;
+        }
+        let outer_answers = std::mem::take(&mut self.answered);
+        let arranged = self.expr(scope.body, names)?;
+        self.answered = outer_answers;
+        self.program[written].arranged = Some(arranged);
+        Ok(arranged)
+    }
+
+    /// These names and all that they need, of those that are `wanted`. Each comes after those that it needs.
+    fn in_order_of_need(&self, names: &[Slot], is_wanted: &dyn Fn(Slot) -> bool) -> Vec<Slot> {
+        enum Task {
+            Visit(Slot),
+            Emit(Slot),
+        }
+        let mut seen = FxHashSet::default();
+        let mut in_order = Vec::new();
+        let mut tasks: Vec<Task> = names.iter().rev().map(|name| Task::Visit(*name)).collect();
+        while let Some(task) = tasks.pop() {
+            match task {
+                Task::Emit(name) => in_order.push(name),
+                Task::Visit(name) if is_wanted(name) && seen.insert(name) => {
+                    tasks.push(Task::Emit(name));
+                    tasks.extend(self.needs[&name].iter().rev().map(|need| Task::Visit(*need)));
+                }
+                Task::Visit(_) => {}
+            }
+        }
+        in_order
+    }
+
+    /// Arranges the pool that a name stands for, if it does. Everything in it is bound before it is asked about.
+    fn named_pool(&mut self, name: Slot) -> Result<()> {
+        let Definition::Pool { written, .. } = &self.program.name(name).definition else { return Ok(()) };
+        let mut pool = written.clone();
+        let mut result = Ok(());
+        pool.visit(Role::Fixed, &mut |part| {
+            if let (Part::Expr(part, _), Ok(())) = (part, &result) {
+                result = self.expr(*part, Vec::new()).map(|arranged| *part = arranged);
+                self.program[*part].is_remembered = true;
+            }
+        });
+        let facts = self.program.facts_of_pool(&mut pool, PoolNames::AreWrittenOut);
+        if let Definition::Pool { arranged, .. } = &mut self.program.names[name.index()].definition {
+            *arranged = Some((pool, facts));
+        }
+        result
+    }
+
+    /// A copy of a node with each part arranged, given the names that have sunk into each.
+    fn with_parts(&mut self, written: Expr, mut op: Op, unbound: Vec<Vec<Slot>>) -> Result<Expr> {
+        let mut unbound = unbound.into_iter();
+        let mut result = Ok(());
+        op.visit(&mut |part| {
+            if let (Part::Expr(part, _), Ok(())) = (part, &result) {
+                result = self.expr(*part, unbound.next().unwrap_or_default()).map(|arranged| *part = arranged);
+            }
+        });
+        result?;
+        self.copy_of(written, op)
+    }
+
+    /// A node with the place of another.
+    fn copy_of(&mut self, other: Expr, op: Op) -> Result<Expr> {
+        let copy = self.program.add(op, self.program[other].place, self.meter)?;
+        self.program[copy].outer_span = self.program[other].outer_span;
+        Ok(copy)
+    }
+}

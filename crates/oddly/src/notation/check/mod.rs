@@ -1,0 +1,28 @@
+//! From a syntax tree to a typed one, in which every name is found and every part is a single value or a pool.
+//!
+//! - [`lower`] builds the tree as written. Dice are rolled from that.
+//! - [`arrange`] makes a copy in which each `let` is bound as late as it can be. Odds are computed from that.
+
+mod arrange;
+mod lower;
+mod meaning;
+mod parts;
+mod program;
+mod questions;
+mod tree;
+
+pub(super) use meaning::Results;
+pub(super) use program::{Definition, Output, Program};
+pub(super) use tree::*;
+
+use super::syntax::Sheet;
+use crate::error::Result;
+use crate::meter::Meter;
+use crate::options::Options;
+use crate::outcome::Store;
+
+pub(super) fn check(sheet: &Sheet, options: &Options, store: &Store, meter: &Meter) -> Result<Program> {
+    let mut program = lower::lower(sheet, options, store, meter)?;
+    arrange::arrange(&mut program, meter)?;
+    Ok(program)
+}

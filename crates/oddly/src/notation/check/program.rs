@@ -1,0 +1,294 @@
+//! A sheet that has been checked: its nodes, names, functions and outputs.
+
+use smallvec::SmallVec;
+
+use super::meaning::Results;
+use super::parts::{Part, Role};
+use super::tree::*;
+use crate::error::{Error, Note, Result, Span};
+use crate::limits::MAX_PARTS;
+use crate::meter::{Held, Meter};
+use crate::options::Sweep;
+
+/// An error shows this many of the calls that led to it.
+const SHOWN_CALLS: usize = 8;
+const NODE_WORK: usize = 100;
+const NODE_BYTES: usize = 400;
+
+/// Names in ascending order, each once.
+pub(in crate::notation) type Slots = SmallVec<[Slot; 4]>;
+
+#[derive(Default)]
+pub(in crate::notation) struct Program {
+    nodes: Vec<Node>,
+    pub names: Vec<Name>,
+    pub functions: Vec<Function>,
+    pub outputs: Vec<Output>,
+    /// The first names are theirs.
+    pub sweeps: Vec<Sweep>,
+    /// The names in quotes and the fields of records, in the order first written.
+    pub texts: Vec<String>,
+    pub fields: Vec<String>,
+    pub notes: Vec<Note>,
+    pub(super) traces: Vec<Trace>,
+    /// The nodes are being arranged, so what functions read and roll is known.
+    pub(super) is_arranging: bool,
+    free_names: usize,
+    held: Held,
+}
+
+pub(in crate::notation) struct Node {
+    pub op: Op,
+    pub place: Place,
+    /// The same with any brackets around it.
+    pub outer_span: Span,
+    pub facts: Facts,
+    /// Its odds are worth keeping, since it may be asked for again with the same values.
+    pub is_remembered: bool,
+    /// For a scope or a choice as written, its arranged copy.
+    pub arranged: Option<Expr>,
+}
+
+/// What follows from a node's parts.
+#[derive(Clone, Default)]
+pub(in crate::notation) struct Facts {
+    /// The names from outside it that it depends on.
+    pub free: Slots,
+    /// It is not settled by the values of those names.
+    pub rolls: bool,
+    /// It has explosions or the like, whose odds depend on how far they are followed.
+    pub is_cut: bool,
+}
+
+pub(in crate::notation) struct Name {
+    /// How many scopes it is inside.
+    pub(super) depth: usize,
+    pub definition: Definition,
+}
+
+pub(in crate::notation) enum Definition {
+    /// It gets its value from outside: a parameter, a loop's variable or a `set` name.
+    Given,
+    Value(Expr),
+    Pool {
+        written: Pool,
+        arranged: Option<(Pool, Facts)>,
+    },
+}
+
+/// A definition that is called, rather than written out where it is used.
+pub(in crate::notation) struct Function {
+    pub name: String,
+    pub parameters: Vec<Slot>,
+    /// As written. It is set once the body has been lowered.
+    pub body: Option<Expr>,
+    /// It can call itself, perhaps through others.
+    pub is_recursive: bool,
+    /// Of a call, apart from its arguments: so the free names are those from `set`.
+    pub facts: Facts,
+}
+
+pub(in crate::notation) struct Output {
+    pub label: String,
+    pub spelled: String,
+    /// As written.
+    pub body: Expr,
+    /// The place of the test after `given`.
+    pub condition: Option<Span>,
+    /// Names that nothing reads, and that depend on no other. They still have to make sense.
+    pub unread: Vec<Expr>,
+    pub results: Results,
+}
+
+/// A call whose definition was written out in its place.
+pub(super) struct Trace {
+    pub name: String,
+    pub call: Place,
+}
+
+impl std::ops::Index<Expr> for Program {
+    type Output = Node;
+
+    #[inline]
+    fn index(&self, expr: Expr) -> &Node {
+        &self.nodes[expr.0 as usize]
+    }
+}
+
+impl std::ops::IndexMut<Expr> for Program {
+    fn index_mut(&mut self, expr: Expr) -> &mut Node {
+        &mut self.nodes[expr.0 as usize]
+    }
+}
+
+/// Gathers the facts of a node from its parts.
+#[derive(Default)]
+struct Gatherer {
+    facts: Facts,
+    bound: Slots,
+}
+
+impl Gatherer {
+    fn include(&mut self, facts: &Facts) {
+        self.facts.free.extend_from_slice(&facts.free);
+        self.facts.rolls |= facts.rolls;
+        self.facts.is_cut |= facts.is_cut;
+    }
+
+    fn take(&mut self, part: Part, program: &Program) {
+        match part {
+            Part::Expr(expr, _) => self.include(&program[*expr].facts),
+            Part::Reads(name) => self.facts.free.push(name),
+            Part::Binds(name) => self.bound.push(name),
+            Part::Rolls => self.facts.rolls = true,
+            Part::IsCut => self.facts.is_cut = true,
+            // Once it is arranged, a pool's name stands for all that is in it.
+            Part::Pool(name) => match &program.name(name).definition {
+                Definition::Pool { arranged: Some((_, facts)), .. } => self.include(facts),
+                _ => self.facts.free.push(name),
+            },
+        }
+    }
+
+    fn finish(mut self) -> Facts {
+        self.bound.sort_unstable();
+        self.facts.free.sort_unstable();
+        self.facts.free.dedup();
+        self.facts.free.retain(|name| self.bound.binary_search(name).is_err());
+        self.facts
+    }
+}
+
+impl Program {
+    pub fn name(&self, slot: Slot) -> &Name {
+        &self.names[slot.index()]
+    }
+
+    pub fn size(&self) -> usize {
+        self.nodes.len()
+    }
+
+    /// The arranged copy of a scope or a choice.
+    pub fn arranged(&self, written: Expr) -> Expr {
+        self[written].arranged.expect("every scope that can be reached is arranged")
+    }
+
+    pub fn arranged_pool(&self, name: Slot) -> &Pool {
+        match &self.name(name).definition {
+            Definition::Pool { arranged: Some((pool, _)), .. } => pool,
+            _ => unreachable!("every pool that is asked about is arranged"),
+        }
+    }
+
+    /// As written.
+    pub fn body_of(&self, call: &Call) -> Expr {
+        self.functions[call.function].body.expect("every function has been lowered")
+    }
+
+    /// The place from one node up to another.
+    pub fn place_between(&self, first: Expr, last: Expr) -> Place {
+        let [first, last] = [first, last].map(|expr| &self[expr]);
+        let is_one_text = first.place.trace == last.place.trace && first.outer_span.start <= last.outer_span.start;
+        Place { span: if is_one_text { first.outer_span.to(last.outer_span) } else { last.outer_span }, ..last.place }
+    }
+
+    pub(super) fn add(&mut self, mut op: Op, place: Place, meter: &Meter) -> Result<Expr> {
+        if self.nodes.len() == MAX_PARTS {
+            let message = "with its definitions written out where they are used, this is too large";
+            return Err(Error::limit("source-limit", message).at(place.span).with_hint("use fewer fresh parameters"));
+        }
+        let facts = self.facts_of(&mut op);
+        self.free_names += facts.free.len();
+        meter.charge(NODE_WORK + 20 * facts.free.len())?;
+        if self.nodes.len() % 256 == 255 || facts.free.len() > 256 {
+            meter.grow(&mut self.held, (self.nodes.len() * NODE_BYTES + self.free_names * size_of::<Slot>()) as f64)?;
+        }
+        if self.is_arranging {
+            self.remember_parts(&mut op, &facts);
+        }
+        self.nodes.push(Node { op, place, outer_span: place.span, facts, is_remembered: false, arranged: None });
+        Ok(Expr(self.nodes.len() as u32 - 1))
+    }
+
+    pub(super) fn facts_of(&self, op: &mut Op) -> Facts {
+        let mut gatherer = Gatherer::default();
+        op.visit(&mut |part| gatherer.take(part, self));
+        match op {
+            Op::Call(call) if self.is_arranging => gatherer.include(&self.functions[call.function].facts),
+            Op::Call(_) => gatherer.facts.rolls = true,
+            Op::Recipe(_) => gatherer.facts.rolls = false,
+            Op::Scope(scope) => scope.names.iter().for_each(|name| gatherer.include(&self.facts_of_name(*name))),
+            _ => {}
+        }
+        gatherer.finish()
+    }
+
+    /// Those of what a name stands for, as written.
+    pub(super) fn facts_of_name(&self, name: Slot) -> Facts {
+        match &self.name(name).definition {
+            Definition::Given => Facts::default(),
+            Definition::Value(value) => self[*value].facts.clone(),
+            Definition::Pool { written, .. } => self.facts_of_pool(&mut written.clone(), PoolNames::AreFree),
+        }
+    }
+
+    pub(super) fn facts_of_pool(&self, pool: &mut Pool, names: PoolNames) -> Facts {
+        let mut gatherer = Gatherer::default();
+        pool.visit(Role::Fixed, &mut |part| match part {
+            Part::Pool(name) if names == PoolNames::AreFree => gatherer.facts.free.push(name),
+            part => gatherer.take(part, self),
+        });
+        gatherer.finish()
+    }
+
+    /// A part is worth remembering if it lacks some name that its node has: it will come up again when only that changes.
+    fn remember_parts(&mut self, op: &mut Op, facts: &Facts) {
+        let mut parts = SmallVec::<[Expr; 4]>::new();
+        let mut binds = false;
+        op.visit(&mut |part| match part {
+            Part::Expr(expr, _) => parts.push(*expr),
+            Part::Binds(_) => binds = true,
+            _ => {}
+        });
+        // A block's steps know for themselves what varies.
+        let has_loop = binds && !matches!(op, Op::Block(_));
+        for part in parts {
+            let lacks_a_name = facts.free.iter().any(|name| self[part].facts.free.binary_search(name).is_err());
+            self[part].is_remembered |= lacks_a_name || has_loop;
+        }
+    }
+
+    /// Gives an error this place and the calls that led there, unless it has a place.
+    pub fn located(&self, error: Error, place: Place) -> Error {
+        if error.span().is_some() { error } else { self.traced(error.at(place.span), place) }
+    }
+
+    /// The same for an error about the value that a node gave, rather than in working it out.
+    pub fn about(&self, error: Error, expr: Expr) -> Error {
+        self.located(error, Place { span: self[expr].outer_span, ..self[expr].place })
+    }
+
+    /// Adds a call of a function to those that led to an error.
+    pub fn called(&self, error: Error, call: String, place: Place) -> Error {
+        if error.calls().count() >= SHOWN_CALLS {
+            return error;
+        }
+        self.traced(error.at(place.span).called_from(call, place.span), place)
+    }
+
+    fn traced(&self, mut error: Error, mut place: Place) -> Error {
+        while let Some(trace) = place.trace.filter(|_| error.calls().count() < SHOWN_CALLS) {
+            let Trace { name, call } = &self.traces[trace as usize];
+            error = error.called_from(name.clone(), call.span);
+            place = *call;
+        }
+        error
+    }
+}
+
+/// How the facts of a pool treat the named pools in it.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum PoolNames {
+    AreFree,
+    AreWrittenOut,
+}

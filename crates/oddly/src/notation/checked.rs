@@ -1,0 +1,94 @@
+//! A text that has been read and checked, and is ready to be computed or rolled.
+
+use std::sync::Arc;
+
+use super::arithmetic::Function;
+use super::check::{Call, Output, Program, check};
+use super::read::{Shape, read};
+use crate::error::{Note, Result, Span};
+use crate::meter::Meter;
+use crate::options::{Dialect, Options};
+use crate::outcome::{Showing, Sort, Store, Value};
+
+pub(super) struct Checked {
+    pub text: Arc<str>,
+    pub title: Option<String>,
+    pub dialect: Dialect,
+    pub program: Program,
+    pub store: Store,
+    /// On how the text was read.
+    pub notes: Vec<Note>,
+}
+
+impl Checked {
+    pub fn new(text: &Arc<str>, shape: Shape, options: &Options, meter: &Meter) -> Result<Checked> {
+        let mut sheet = read(text, shape, options)?;
+        let store = Store::new(meter);
+        let mut program = check(&sheet, options, &store, meter)?;
+        let mut notes = std::mem::take(&mut sheet.notes);
+        for note in program.notes.drain(..) {
+            note.add_to(&mut notes);
+        }
+        Ok(Checked { text: text.clone(), title: sheet.title.take(), dialect: options.dialect, program, store, notes })
+    }
+
+    pub fn typed(&self, span: Span) -> &str {
+        &self.text[span.start..span.end]
+    }
+
+    /// The `set` names that an output uses, as indexes into the program's sweeps.
+    pub fn sweeps_of(&self, output: &Output) -> Vec<usize> {
+        let free = &self.program[self.program.arranged(output.body)].facts.free;
+        free.iter().map(|name| name.index()).filter(|index| *index < self.program.sweeps.len()).collect()
+    }
+
+    /// What is done to a result that is not whole.
+    pub fn rounding(&self) -> Function {
+        if self.dialect == Dialect::Avrae { Function::Truncate } else { Function::Floor }
+    }
+
+    /// A call as an error shows it: `attack(7)`.
+    pub fn call_text(&self, call: &Call, arguments: &[Value]) -> String {
+        let name = &self.program.functions[call.function].name;
+        let arguments: Vec<String> = arguments.iter().map(|argument| self.text_of(*argument)).collect();
+        if arguments.is_empty() { name.clone() } else { format!("{name}({})", arguments.join(", ")) }
+    }
+
+    /// A value as people read it: `7`, `hit`, `hits 2, ones 1` or `[6, 3]`.
+    pub fn text_of(&self, value: Value) -> String {
+        let Checked { program, store, .. } = self;
+        match value.sort() {
+            Sort::Name => program.texts[value.index()].clone(),
+            Sort::Record if value == Value::BLANK => "blank".into(),
+            Sort::Record => {
+                let fields = store.fields(value).unwrap_or_default();
+                let texts =
+                    fields.iter().map(|field| format!("{} {}", program.fields[field.name], self.text_of(field.value)));
+                texts.collect::<Vec<_>>().join(", ")
+            }
+            Sort::Pool => {
+                let text = |showing: &Showing| match showing.dice {
+                    1 => self.text_of(showing.face),
+                    dice => format!("{dice} × {}", self.text_of(showing.face)),
+                };
+                format!("[{}]", store.hand(value).faces().iter().rev().map(text).collect::<Vec<_>>().join(", "))
+            }
+            _ => store.fraction(value).map_or_else(|_| "…".into(), |number| number.to_string()),
+        }
+    }
+}
+
+fn check_only(text: &str, shape: Shape, options: &Options) -> Result<()> {
+    let text = Arc::from(text);
+    Checked::new(&text, shape, options, &Meter::new(options)).map(drop).map_err(|error| error.in_text(&text, None))
+}
+
+/// Says whether a text is one roll, without computing it.
+pub(crate) fn check_roll(text: &str, options: &Options) -> Result<()> {
+    check_only(text, Shape::Roll, options)
+}
+
+/// Says whether a text is a sheet, without computing it.
+pub(crate) fn check_sheet(text: &str, options: &Options) -> Result<()> {
+    check_only(text, Shape::Sheet, options)
+}

@@ -1,0 +1,145 @@
+//! Rolls the single values of a typed tree for real. It shares no counting with the odds, so each can check the other.
+
+use super::pools::Fallen;
+use super::rolled::Thrown;
+use super::throw::Thrower;
+use crate::error::{Note, Result};
+use crate::meter::Meter;
+use crate::notation::arithmetic::Operator;
+use crate::notation::check::{Best, Call, Definition, Expr, Op, Place, Slot};
+use crate::notation::checked::Checked;
+use crate::notation::odds::{Choice, Evaluator, Memory, no_recursion};
+use crate::notation::world::World;
+use crate::outcome::{Relation, Value};
+
+pub(super) struct Rolling<'a> {
+    pub checked: &'a Checked,
+    pub thrower: &'a mut Thrower,
+    /// The odds that choices are made by.
+    pub memory: &'a mut Memory,
+    /// How far dice explode, if that has been settled.
+    pub depth: Option<u32>,
+    pub names: Vec<Named>,
+    /// The dice so far.
+    pub terms: Vec<Thrown>,
+}
+
+/// What a name holds.
+#[derive(Clone)]
+pub(super) enum Named {
+    Unrolled,
+    /// It may be a failure, which counts only if the name is read.
+    Value(Value),
+    Pool(Box<Fallen>),
+}
+
+impl<'a> World<'a> for Rolling<'a> {
+    fn checked(&self) -> &'a Checked {
+        self.checked
+    }
+
+    fn meter(&self) -> &Meter {
+        &self.thrower.meter
+    }
+
+    /// The notes come from the odds, which see every way that the dice can fall.
+    fn note(&mut self, _: Note) {}
+
+    fn value_of_name(&mut self, name: Slot) -> Result<Value> {
+        self.roll_name(name)?;
+        Ok(if let Named::Value(value) = self.names[name.index()] { value } else { Value::UNSET })
+    }
+
+    fn value_of_other(&mut self, expr: Expr) -> Result<Value> {
+        let Checked { program, store, .. } = self.checked;
+        match &program[expr].op {
+            Op::Dice(term) => self.term(term)?.worth(store),
+            Op::Repeat { times, each } => self.repeat(*times, *each),
+            Op::Rounds { each, target } => self.rounds(*each, *target),
+            Op::Ask(ask) => self.answer(ask),
+            Op::Call(call) => self.call(call, program[expr].place),
+            Op::Recipe(_) | Op::Follow(_) => Err(no_recursion()),
+            Op::Best(best) => self.best(best, program.arranged(expr)),
+            Op::Let(names, body) => {
+                names.iter().try_for_each(|name| self.roll_name(*name))?;
+                self.value(*body)
+            }
+            Op::Scope(scope) => {
+                scope.names.iter().for_each(|name| self.names[name.index()] = Named::Unrolled);
+                self.value(scope.body)
+            }
+            _ => unreachable!("the rest is arithmetic, or only in the arranged tree"),
+        }
+    }
+}
+
+impl<'a> Rolling<'a> {
+    pub fn bind(&mut self, name: Slot, value: Value) {
+        self.names[name.index()] = Named::Value(value);
+    }
+
+    /// Rolls what a name stands for, unless that has been done.
+    pub fn roll_name(&mut self, name: Slot) -> Result<()> {
+        let Checked { program, store, .. } = self.checked;
+        if let Named::Unrolled = self.names[name.index()] {
+            let rolled = crate::stack::deeper(|| match &program.name(name).definition {
+                Definition::Given => Ok(Named::Unrolled),
+                Definition::Value(value) => self.value(*value).map(Named::Value),
+                Definition::Pool { written, .. } => self.pool(written).map(|pool| Named::Pool(Box::new(pool))),
+            });
+            self.names[name.index()] = rolled.or_else(|error| store.defer(Err(error)).map(Named::Value))?;
+        }
+        Ok(())
+    }
+
+    fn repeat(&mut self, times: Expr, each: Expr) -> Result<Value> {
+        let mut total = None;
+        for _ in 0..self.count(times, "the number of repeats")? {
+            self.thrower.count()?;
+            let next = self.value(each)?;
+            total = Some(total.map_or(Ok(next), |so_far| self.checked.store.add(so_far, next))?);
+        }
+        Ok(total.unwrap_or(Value::ZERO))
+    }
+
+    fn rounds(&mut self, each: Expr, target: Expr) -> Result<Value> {
+        let store = &self.checked.store;
+        let target = self.value(target)?;
+        let mut total = Value::ZERO;
+        let mut rounds = 0;
+        while Relation::Less.holds_of(total, target, store)? {
+            self.thrower.count()?;
+            total = Operator::Add.on_values(total, self.value(each)?, store)?;
+            rounds += 1;
+        }
+        Ok(Value::count(rounds))
+    }
+
+    fn call(&mut self, call: &Call, place: Place) -> Result<Value> {
+        let Checked { program, store, .. } = self.checked;
+        let function = &program.functions[call.function];
+        if function.is_recursive {
+            return Err(no_recursion());
+        }
+        self.thrower.count()?;
+        let arguments =
+            call.arguments.iter().map(|argument| store.defer(self.value(*argument))).collect::<Result<Vec<_>>>()?;
+        for (parameter, argument) in function.parameters.iter().zip(&arguments) {
+            self.bind(*parameter, *argument);
+        }
+        self.value(program.body_of(call))
+            .map_err(|error| program.called(error, self.checked.call_text(call, &arguments), place))
+    }
+
+    /// The choice is made by the odds of the arranged copy, given all the names that it reads.
+    fn best(&mut self, best: &'a Best, arranged: Expr) -> Result<Value> {
+        let node = &self.checked.program[arranged];
+        let Op::Best(options) = &node.op else { unreachable!("a choice is arranged as a choice") };
+        let known = node.facts.free.iter().map(|name| self.value_of_name(*name)).collect::<Result<Vec<_>>>()?;
+        let mut evaluator = Evaluator::new(self.checked, self.memory, &self.thrower.meter);
+        node.facts.free.iter().zip(known).for_each(|(name, value)| evaluator.bind(*name, value));
+        let Choice { option, turn } = evaluator.choice(options, self.depth)?;
+        best.loops.iter().zip(turn).for_each(|(one, value)| self.bind(one.name, value));
+        self.value(best.options[option])
+    }
+}

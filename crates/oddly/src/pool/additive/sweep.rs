@@ -1,0 +1,239 @@
+//! The score of any sorted roll, by sweeping the faces rather than the dice (A. J. Liu, "Icepool", AIIDE 2022).
+//!
+//! For `4d6kh3`, ask how many dice show 6, then how many of the rest show 5, and so on. A state is how many dice of
+//! each kind have been placed, and holds the ways to each score. Once the third die is placed, the fourth can fall
+//! anywhere further on. So the states grow with the dice that score, and not with the size of the pool.
+
+use rustc_hash::FxHashMap;
+
+use super::course::Course;
+use crate::distribution::Distribution;
+use crate::error::Result;
+use crate::meter::{Held, Meter};
+use crate::number::{Ways, Weight};
+use crate::outcome::Numbering;
+use crate::pool::source::{Exactness, Landings, Track};
+use crate::pool::strip::{Form, Strip};
+use crate::pool::tail::at_least;
+
+const STATE_VISIT_WORK: usize = 60;
+const STATE_BYTES: usize = 150;
+
+/// One kind of die as the sweep goes.
+struct Kind {
+    track: Track,
+    /// Its dice, less those that have yet to join it.
+    dice: u64,
+    /// The first row of the track that the sweep has not passed.
+    row: usize,
+    /// By the number of dice placed: the ways for the others to fall from that row on.
+    rest: Vec<Option<Ways>>,
+}
+
+impl Kind {
+    fn rest(&mut self, placed: u64) -> &Ways {
+        self.rest[placed as usize].get_or_insert_with(|| self.track.from[self.row].pow(self.dice - placed))
+    }
+}
+
+struct State {
+    /// The dice of all kinds that are placed.
+    placed: u64,
+    /// For each kind, the state with one more of it, once that has been looked up.
+    one_more: Vec<Option<usize>>,
+    /// `None` if there is no way to be in this state.
+    strip: Option<Strip>,
+}
+
+/// One kind of die meeting one of its faces.
+struct Meeting<'a> {
+    kind: usize,
+    /// The face's score in each run of ranks.
+    scores: &'a [i64],
+    weight: Ways,
+    /// The weight of the kind's later faces.
+    later: Ways,
+    /// By the number of this kind placed.
+    landings: Vec<Option<Landings>>,
+    /// By the dice left and the ranks open: the ways for enough of them to show the face to fill those ranks.
+    fillings: FxHashMap<[u64; 2], Ways>,
+}
+
+struct Sweep<'a> {
+    course: &'a Course,
+    /// How many dice must be placed before no more can score.
+    ranks: u64,
+    kinds: Vec<Kind>,
+    /// For each number of late dice that are still to join, the ways for them to fall.
+    late_ways: Vec<Ways>,
+    /// Each state's dice placed, by kind.
+    placed: Numbering<u64>,
+    states: Vec<State>,
+    /// The ways to each final score.
+    done: Strip,
+    form: Form,
+    bytes: usize,
+    held: Held,
+    meter: &'a Meter,
+}
+
+pub(super) fn sweep(course: &Course, exactness: Exactness, form: Form, meter: &Meter) -> Result<Distribution> {
+    let mut sweep = Sweep::new(course, exactness, form, meter)?;
+    let start = sweep.state(&vec![0; course.kinds.len()])?;
+    let strip = Strip::start(form, meter)?;
+    sweep.bytes += strip.bytes();
+    sweep.states[start].strip = Some(strip);
+    for (stop, scores) in course.stops.iter().enumerate() {
+        sweep.admit_late_dice(stop);
+        for kind in 0..course.kinds.len() {
+            let Kind { track, row, .. } = &sweep.kinds[kind];
+            if track.stops.get(*row) == Some(&stop) {
+                sweep.meet(kind, scores)?;
+            }
+        }
+    }
+    let trimmed = course.kinds.iter().any(|kind| kind.die.is_trimmed());
+    Distribution::of_ways(sweep.done.rows(), trimmed, meter)
+}
+
+impl<'a> Sweep<'a> {
+    fn new(course: &'a Course, exactness: Exactness, form: Form, meter: &'a Meter) -> Result<Sweep<'a>> {
+        let ranks = course.ranks();
+        let mut kinds = Vec::new();
+        for kind in &course.kinds {
+            let rest = vec![None; kind.dice.min(ranks) as usize + 1];
+            kinds.push(Kind { track: Track::new(&kind.die, exactness, meter)?, dice: kind.dice, row: 0, rest });
+        }
+        let mut late_ways = vec![Ways::ONE];
+        let mut bytes = 0;
+        let mut held = Held::default();
+        for late in &course.late {
+            let Kind { track, dice, .. } = &mut kinds[late.kind];
+            *dice -= late.dice;
+            let own = track.from[track.row_from(late.stop)].pow(late.dice);
+            let all = late_ways[late_ways.len() - 1].times(&own);
+            meter.charge(all.product_work(&own))?;
+            bytes += all.row_bytes() as usize;
+            meter.grow(&mut held, bytes as f64)?;
+            late_ways.push(all);
+        }
+        let placed = Numbering::default();
+        let done = Strip::new(form);
+        Ok(Sweep { course, ranks, kinds, late_ways, placed, states: Vec::new(), done, form, bytes, held, meter })
+    }
+
+    fn state(&mut self, placed: &[u64]) -> Result<usize> {
+        let state = self.placed.number(placed, self.meter)?;
+        if state == self.states.len() {
+            self.bytes += STATE_BYTES + size_of::<Option<usize>>() * placed.len();
+            self.states.push(State { placed: placed.iter().sum(), one_more: vec![None; placed.len()], strip: None });
+        }
+        Ok(state)
+    }
+
+    fn with_one_more(&mut self, state: usize, kind: usize) -> Result<usize> {
+        if let Some(next) = self.states[state].one_more[kind] {
+            return Ok(next);
+        }
+        let mut placed = self.placed.get(state).to_vec();
+        placed[kind] += 1;
+        let next = self.state(&placed)?;
+        self.states[state].one_more[kind] = Some(next);
+        Ok(next)
+    }
+
+    /// Lets in the smaller dice whose first face this is.
+    fn admit_late_dice(&mut self, stop: usize) {
+        while let Some(late) = self.course.late[..self.late_ways.len() - 1].last()
+            && late.stop == stop
+        {
+            self.kinds[late.kind].dice += late.dice;
+            self.kinds[late.kind].rest.fill(None);
+            self.late_ways.pop();
+        }
+    }
+
+    /// Lets any number of one kind's dice land on its next face.
+    fn meet(&mut self, kind: usize, scores: &[i64]) -> Result<()> {
+        let Kind { track, row, rest, .. } = &mut self.kinds[kind];
+        let mut meeting = Meeting {
+            kind,
+            scores,
+            weight: track.weights[*row].clone(),
+            later: track.from[*row + 1].clone(),
+            landings: rest.iter().map(|_| None).collect(),
+            fillings: FxHashMap::default(),
+        };
+        *row += 1;
+        rest.fill(None);
+
+        // Each state feeds only fuller ones, so taking those first lets all be changed in place.
+        let mut fullest_first: Vec<usize> = (0..self.states.len()).collect();
+        crate::paced::sort_short(&mut fullest_first, |&state| -(self.states[state].placed as i64));
+        for state in fullest_first {
+            let Some(strip) = self.states[state].strip.take() else { continue };
+            self.meter.charge(STATE_VISIT_WORK)?;
+            self.land_some(state, &strip, &mut meeting)?;
+            self.fill_the_ranks(state, &strip, &mut meeting)?;
+            // If none lands here, the state stays as it is. That cannot be on the last face, unless none is left.
+            if !meeting.later.is_zero() || self.dice_left(state, kind) == 0 {
+                self.states[state].strip = Some(strip);
+            } else {
+                self.bytes -= strip.bytes();
+            }
+            self.meter.grow(&mut self.held, (self.bytes + self.done.bytes()) as f64)?;
+        }
+        Ok(())
+    }
+
+    fn dice_left(&self, state: usize, kind: usize) -> u64 {
+        self.kinds[kind].dice - self.placed.get(state)[kind]
+    }
+
+    /// Pours a state into those that it reaches when some dice land, but too few to fill the ranks that score.
+    fn land_some(&mut self, state: usize, strip: &Strip, meeting: &mut Meeting) -> Result<()> {
+        let placed = self.states[state].placed;
+        let left = self.dice_left(state, meeting.kind);
+        let landings = &mut meeting.landings[self.placed.get(state)[meeting.kind] as usize];
+        let landings = landings.get_or_insert_with(|| Landings::new(left, &meeting.weight));
+        let mut next = state;
+        for dice in 1..=left.min(self.ranks - placed - 1) {
+            next = self.with_one_more(next, meeting.kind)?;
+            if dice < left && meeting.later.is_zero() {
+                continue;
+            }
+            let into = &mut self.states[next].strip;
+            let bytes_before = into.as_ref().map_or(0, Strip::bytes);
+            let into = into.get_or_insert_with(|| Strip::new(self.form));
+            let gain = self.course.gain(meeting.scores, placed, dice);
+            into.pour(strip, gain, landings.of(dice, self.meter)?, self.meter)?;
+            self.bytes += into.bytes() - bytes_before;
+        }
+        Ok(())
+    }
+
+    /// Pours a state into the result, for all the ways in which this face fills the last rank that scores.
+    fn fill_the_ranks(&mut self, state: usize, strip: &Strip, meeting: &mut Meeting) -> Result<()> {
+        let placed = self.states[state].placed;
+        let ranks_open = self.ranks - placed;
+        let left = self.dice_left(state, meeting.kind);
+        if left < ranks_open {
+            return Ok(());
+        }
+        let mut ways = match meeting.fillings.get(&[left, ranks_open]) {
+            Some(ways) => ways.clone(),
+            None => {
+                let enough = at_least(left, ranks_open, &meeting.weight, &meeting.later, self.meter)?;
+                let ways = enough.times(&self.late_ways[self.late_ways.len() - 1]);
+                meeting.fillings.insert([left, ranks_open], ways.clone());
+                ways
+            }
+        };
+        for other in (0..self.kinds.len()).filter(|&other| other != meeting.kind) {
+            let rest = self.kinds[other].rest(self.placed.get(state)[other]);
+            self.meter.charge(2 * ways.product_work(rest))?;
+            ways = ways.times(rest);
+        }
+        self.done.pour(strip, self.course.gain(meeting.scores, placed, ranks_open), &ways, self.meter)
+    }
+}

@@ -1,0 +1,216 @@
+//! Pools that have not been rolled, as a graph of what is done to their dice.
+//!
+//! `without(highest(5d6, 3), 2d6)` is four nodes: two rolls, a keep, and a cancelling. A node may feed several others,
+//! and it is the same roll for all of them. Building a plan rolls nothing: [`answer`] does that.
+
+mod answer;
+mod loose;
+mod node;
+
+pub(crate) use answer::Asked;
+pub(in crate::pool) use loose::Loose;
+pub(in crate::pool) use node::{Node, Operation, Source};
+
+use super::ask::Faces;
+use super::keep::Selection;
+use crate::distribution::{Alike, Distribution};
+use crate::error::Result;
+use crate::meter::{Held, Meter};
+use crate::outcome::{Hand, Odds, Sort, Store, Value};
+
+pub(crate) struct Plan<'a> {
+    /// Each comes after those that feed it.
+    pub(super) nodes: Vec<Node>,
+    pub store: &'a Store,
+    pub meter: &'a Meter,
+    held: Vec<Held>,
+}
+
+/// A node of a plan. Every use of it is the same roll.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Shared(pub(super) usize);
+
+/// Some dice of a plan.
+pub(crate) struct Dice(pub(super) Form);
+
+pub(super) enum Form {
+    /// Nothing else sees these, so what is done to each die can be done to its faces before it is rolled.
+    Loose(Loose),
+    Shared(Shared),
+}
+
+/// What a die that shows a face becomes. A pool stands for all its dice, so a pool of none takes the die away.
+pub(crate) type Becomes<'a> = dyn FnMut(Value) -> Result<Odds> + 'a;
+
+impl Dice {
+    /// So many rolls of a die whose outcomes are values.
+    pub fn alike(die: Distribution, dice: u64) -> Dice {
+        let plain = if dice == 0 { Vec::new() } else { vec![Alike { die, dice }] };
+        Dice(Form::Loose(Loose { plain, ..Loose::default() }))
+    }
+
+    /// Dice whose faces are known.
+    pub fn fixed(hand: Hand) -> Dice {
+        Dice(Form::Loose(Loose { fixed: hand, ..Loose::default() }))
+    }
+
+    /// The dice, if none is left to roll.
+    fn known(&self) -> Option<&Hand> {
+        let Form::Loose(loose) = &self.0 else { return None };
+        (loose.plain.is_empty() && loose.varied.is_empty()).then_some(&loose.fixed)
+    }
+}
+
+impl From<Shared> for Dice {
+    fn from(shared: Shared) -> Dice {
+        Dice(Form::Shared(shared))
+    }
+}
+
+impl<'a> Plan<'a> {
+    pub fn new(store: &'a Store, meter: &'a Meter) -> Plan<'a> {
+        Plan { nodes: Vec::new(), store, meter, held: Vec::new() }
+    }
+
+    pub(super) fn node(&self, shared: Shared) -> &Node {
+        &self.nodes[shared.0]
+    }
+
+    fn add(&mut self, operation: Operation) -> Result<Shared> {
+        let node = Node::new(operation, self)?;
+        self.held.push(self.meter.reserve(node.bytes())?);
+        self.nodes.push(node);
+        Ok(Shared(self.nodes.len() - 1))
+    }
+
+    /// The same dice in a form that can be used more than once.
+    pub fn share(&mut self, dice: Dice) -> Result<Shared> {
+        let loose = match dice.0 {
+            Form::Shared(shared) => return Ok(shared),
+            Form::Loose(loose) => loose,
+        };
+        let mut parts = Vec::new();
+        for operation in loose.into_operations() {
+            parts.push(self.add(operation)?);
+        }
+        if let [only] = parts[..] { Ok(only) } else { self.add(Operation::Join(parts)) }
+    }
+
+    /// The most dice that there can be.
+    pub fn most(&self, dice: &Dice) -> u64 {
+        match &dice.0 {
+            Form::Loose(loose) => loose.most(),
+            Form::Shared(shared) => *self.node(*shared).size.end(),
+        }
+    }
+
+    /// All their dice together.
+    pub fn join(&mut self, all: Vec<Dice>) -> Result<Dice> {
+        let mut loose = Loose::default();
+        let mut shared = Vec::new();
+        for dice in all {
+            match dice.0 {
+                Form::Loose(more) => loose.join(more, self.store),
+                Form::Shared(node) => shared.push(node),
+            }
+        }
+        if shared.is_empty() {
+            return Ok(Dice(Form::Loose(loose)));
+        } else if loose.most() > 0 {
+            shared.push(self.share(Dice(Form::Loose(loose)))?);
+        }
+        self.add(Operation::Join(shared)).map(Dice::from)
+    }
+
+    /// Replaces each die. If `becomes` fails for a face, so does any question of a roll in which that face shows.
+    pub fn each(&mut self, dice: Dice, becomes: &mut Becomes) -> Result<Dice> {
+        let store = self.store;
+        let mut outcome = |face: Value| deferred(store.checked(face).and_then(&mut *becomes), store);
+        let Form::Loose(mut loose) = dice.0 else { return self.each_of_node(dice, &mut outcome) };
+        // A die may now show a whole pool, or none. A node turns those back into dice.
+        let shows_pools = loose.replace_faces(&mut outcome, store, self.meter)?;
+        let dice = Dice(Form::Loose(loose));
+        if shows_pools { self.each_of_node(dice, &mut |face| Ok(Odds::Certain(face))) } else { Ok(dice) }
+    }
+
+    fn each_of_node(&mut self, dice: Dice, becomes: &mut Becomes) -> Result<Dice> {
+        let from = self.share(dice)?;
+        let mut outcomes = Vec::new();
+        for &face in &self.node(from).faces {
+            outcomes.push(self.listed(becomes(face)?)?);
+        }
+        self.add(Operation::Each { from, outcomes }).map(Dice::from)
+    }
+
+    /// Replaces all the dice that show a face by what `becomes(face, how many)` gives.
+    pub fn each_face(&mut self, dice: Dice, becomes: &mut dyn FnMut(Value, u64) -> Result<Odds>) -> Result<Dice> {
+        let from = self.share(dice)?;
+        let Node { faces, size, .. } = self.node(from);
+        drop(self.meter.reserve(faces.len() as f64 * *size.end() as f64 * size_of::<Odds>() as f64)?);
+        let mut outcomes = Vec::new();
+        for &face in faces {
+            for showing in 1..=*size.end() {
+                let outcome = self.store.checked(face).and_then(|face| becomes(face, showing));
+                outcomes.push(self.listed(deferred(outcome, self.store)?)?);
+            }
+        }
+        self.add(Operation::EachFace { from, outcomes }).map(Dice::from)
+    }
+
+    /// The same odds as a sure value or a table.
+    fn listed(&self, odds: Odds) -> Result<Odds> {
+        self.meter.charge(20)?;
+        if let Odds::Total(_) = odds { odds.values(self.store, self.meter).map(Odds::Values) } else { Ok(odds) }
+    }
+
+    /// Keeps dice by rank.
+    pub fn keep(&mut self, mut dice: Dice, selection: Selection) -> Result<Dice> {
+        if let Some(mut hand) = dice.known().cloned() {
+            hand.faces().iter().try_for_each(|showing| Faces::Numbers.check(showing.face, self.store))?;
+            selection.apply(&mut hand);
+            return Ok(Dice::fixed(hand));
+        }
+        if let (Form::Loose(loose), Some(horizon)) = (&mut dice.0, selection.horizon()) {
+            loose.look_only_at(horizon);
+        }
+        let from = self.share(dice)?;
+        let from = self.checked(from, Faces::Numbers)?;
+        self.add(Operation::Keep { from, selection }).map(Dice::from)
+    }
+
+    /// The same dice, with a failure in place of each face that is not allowed.
+    fn checked(&mut self, dice: Shared, allowed: Faces) -> Result<Shared> {
+        let store = self.store;
+        let is_fine = |face: &Value| face.sort() == Sort::Failure || allowed.check(*face, store).is_ok();
+        if self.node(dice).faces.iter().all(is_fine) {
+            return Ok(dice);
+        }
+        let checked = self.each(dice.into(), &mut |face| allowed.check(face, store).map(|()| Odds::Certain(face)))?;
+        self.share(checked)
+    }
+
+    /// Each die of `cancelling` takes away one equal die.
+    pub fn without(&mut self, dice: Dice, cancelling: Dice) -> Result<Dice> {
+        if let Some((mut hand, cancelling)) = dice.known().cloned().zip(cancelling.known()) {
+            hand.cancel(cancelling, self.store);
+            return Ok(Dice::fixed(hand));
+        }
+        let from = self.share(dice)?;
+        let cancelling = self.share(cancelling)?;
+        self.add(Operation::Without { from, cancelling }).map(Dice::from)
+    }
+
+    /// So many of the dice, taken without replacement.
+    pub fn draw(&mut self, deck: Dice, cards: u64) -> Result<Dice> {
+        if cards > self.most(&deck) {
+            return Err(super::overdrawn(cards, self.most(&deck)));
+        }
+        let from = self.share(deck)?;
+        self.add(Operation::Draw { from, cards }).map(Dice::from)
+    }
+}
+
+/// The odds, or for a wrong input the certainty of its failure.
+fn deferred(odds: Result<Odds>, store: &Store) -> Result<Odds> {
+    odds.or_else(|error| store.defer(Err(error)).map(Odds::Certain))
+}
