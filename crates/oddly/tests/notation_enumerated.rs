@@ -1,35 +1,13 @@
 //! Random small rolls, held against listing every way that their dice can fall.
 
-use std::collections::BTreeMap;
+mod odometer;
 
 use oddly::{Options, Precision};
+use odometer::Odometer;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
 const DEPTH: u32 = 2;
-
-/// Plays a roll once for each sequence of faces, like an odometer.
-#[derive(Default)]
-struct Odometer {
-    throws: Vec<(i64, i64)>,
-    next: usize,
-}
-
-impl Odometer {
-    fn throw(&mut self, sides: i64) -> i64 {
-        if self.next == self.throws.len() {
-            self.throws.push((1, sides));
-        }
-        self.next += 1;
-        self.throws[self.next - 1].0
-    }
-
-    fn advance(&mut self) -> bool {
-        self.next = 0;
-        while self.throws.pop_if(|throw| throw.0 == throw.1).is_some() {}
-        self.throws.last_mut().map(|throw| throw.0 += 1).is_some()
-    }
-}
 
 #[derive(Clone, Debug)]
 struct Dice {
@@ -217,25 +195,11 @@ fn rolls() -> impl Strategy<Value = Roll> {
     prop_oneof![dice().prop_map(Roll::Dice), (dice(), inner).prop_map(|(dice, body)| Roll::Let(dice, body.into()))]
 }
 
-/// `None` if there are too many ways to list.
-fn listed(roll: &Roll) -> Option<BTreeMap<i64, f64>> {
-    let (mut odometer, mut chances) = (Odometer::default(), BTreeMap::new());
-    for _ in 0..60_000 {
-        let outcome = roll.play(&mut odometer, &(0, Vec::new()));
-        *chances.entry(outcome).or_default() +=
-            odometer.throws.iter().map(|throw| 1.0 / throw.1 as f64).product::<f64>();
-        if !odometer.advance() {
-            return Some(chances);
-        }
-    }
-    None
-}
-
 proptest! {
     #![proptest_config(Config { cases: 600, rng_seed: RngSeed::Fixed(6), failure_persistence: None, ..Config::default() })]
     #[test]
     fn the_odds_are_those_of_listing_every_roll(roll in rolls()) {
-        let chances = listed(&roll);
+        let chances = odometer::listed(|dice| roll.play(dice, &(0, Vec::new())));
         prop_assume!(chances.is_some());
         let (chances, mut text) = (chances.unwrap(), roll.text());
         for precision in [Precision::Exact, Precision::Float] {
