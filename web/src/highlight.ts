@@ -17,8 +17,8 @@ const rolls = StreamLanguage.define({
       [/^"[^"]*"?/, "string"],
       [/^\d*[dw](\d+|%|f\b|(?=[({]))([a-z!]+([<>=]*\d+)?)*/i, "atom"],
       [/^\d+(\.\d+)?/, "number"],
-      [/^(let|if|then|else|and|or|not|vs|adv|dis)\b/i, "keyword"],
-      [/^[a-z_]+/i, null],
+      [/^(def|set|fresh|given|for|in|let|if|then|else|and|or|not|vs|adv|dis)\b/i, "keyword"],
+      [/^[a-z_]\w*/i, null],
     ]),
 });
 

@@ -10,6 +10,8 @@ import { Results, say } from "./results";
 import { BLANK, type State } from "./state";
 
 const TYPING_PAUSE_MS = 90;
+/** How long the button says that the link was copied. */
+const COPIED_MS = 1500;
 const FIELDS = ["language", "dialect", "sweep"] as const;
 const RADIOS = [...document.querySelectorAll<HTMLInputElement>("input[type=radio]")];
 
@@ -23,7 +25,7 @@ const results = new Results((solved, of) => {
   editor.show(solved);
   const taken = solved.language === "anydice" ? "AnyDice" : "rolls";
   byId("language").firstElementChild?.replaceChildren(state.language === "auto" ? `Auto: ${taken}` : "Auto");
-  byId("roll-controls").hidden = solved.language === "anydice";
+  byId("dialect-control").hidden = solved.language === "anydice";
 });
 
 function show(next: State): void {
@@ -74,7 +76,7 @@ async function share(): Promise<void> {
   try {
     await navigator.clipboard.writeText(link);
     byId("share").textContent = "Copied";
-    setTimeout(() => (byId("share").textContent = "Copy link"), 1500);
+    setTimeout(() => (byId("share").textContent = "Copy link"), COPIED_MS);
   } catch {
     say(`Copy this link: ${link}`);
   }

@@ -11,6 +11,25 @@ import { showFigures, showTable } from "./table";
 const PATIENCE_MS = 300;
 const TYPES: Record<string, string> = { csv: "text/csv", json: "application/json", svg: "image/svg+xml" };
 
+/** Excel takes a CSV for UTF-8 only if it starts with this. */
+const BYTE_ORDER_MARK = "\ufeff";
+/** A download's address is kept for this long. */
+const DOWNLOAD_MS = 60_000;
+/** Beyond any table, and within the engine's numbers. */
+const LAST_PAGE = 1e9;
+
+/** A CSV that is all ASCII needs no mark, and so stays just as the command line writes it. */
+function asFile(text: string, format: string): Blob {
+  const mark = format === "csv" && /\P{ASCII}/u.test(text) ? BYTE_ORDER_MARK : "";
+  return new Blob([mark, text], { type: TYPES[format] });
+}
+
+/** The number in a box that counts from 1, as an index from 0. */
+function indexIn(id: string): number {
+  const number = byId<HTMLInputElement>(id).valueAsNumber || 1;
+  return Math.min(Math.max(0, number - 1), LAST_PAGE);
+}
+
 export function say(message: string): void {
   Object.assign(byId("message"), { textContent: message, hidden: message === "" });
 }
@@ -27,10 +46,7 @@ export class Results {
 
   constructor(private readonly onSolved: (solved: Solved, state: State) => void) {
     byId("stop").onclick = (): void => this.runner.stop();
-    const [page, panel] = [byId<HTMLInputElement>("page"), byId<HTMLInputElement>("panel")];
-    const index = (input: HTMLInputElement): number => Math.min(Math.max(0, (input.valueAsNumber || 1) - 1), 1e9);
-    page.onchange = panel.onchange = (): Promise<void> =>
-      this.withShown(async (state) => showTable(await this.runner.run("page", { state, page: index(page), panel: index(panel) })));
+    byId("page").onchange = byId("panel").onchange = (): Promise<void> => this.withShown((state) => this.turnPage(state));
     for (const button of document.querySelectorAll<HTMLElement>("[data-format]")) {
       button.onclick = (): Promise<void> => this.withShown((state) => this.download(state, button.dataset.format ?? "csv"));
     }
@@ -84,10 +100,14 @@ export class Results {
     });
   }
 
+  private async turnPage(state: State): Promise<void> {
+    showTable(await this.runner.run("page", { state, page: indexIn("page"), panel: indexIn("panel") }));
+  }
+
   private async download(state: State, format: string): Promise<void> {
     const text = await this.runner.run("render", { state, format });
-    const href = URL.createObjectURL(new Blob([text], { type: TYPES[format] }));
+    const href = URL.createObjectURL(asFile(text, format));
     make("a", { href, download: `odds.${format}` }).click();
-    setTimeout(() => URL.revokeObjectURL(href), 60_000);
+    setTimeout(() => URL.revokeObjectURL(href), DOWNLOAD_MS);
   }
 }

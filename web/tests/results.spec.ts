@@ -29,6 +29,18 @@ test("downloads are the command line's files, for counts beyond a machine word t
   }
 });
 
+test("a CSV with a label outside ASCII starts with the mark that Excel needs", async ({ page }) => {
+  const program = 'output d2 named "épée" output d3 named "剣"';
+  await open(page, program);
+  for (const [format, mark] of [["csv", "\ufeff"], ["json", ""]]) {
+    const download = page.waitForEvent("download");
+    await page.getByRole("button", { name: format.toUpperCase() }).click();
+    const printed = oddly(["run", "-", "--format", format], program);
+    expect(printed).toMatch(/^[^\ufeff]*épée/);
+    expect(readFileSync(await (await download).path(), "utf8")).toBe(mark + printed);
+  }
+});
+
 test("fractions, dialects, sweeps, questions and floating point", async ({ page }) => {
   await open(page, "2d6");
   await page.getByLabel("Fractions").check();

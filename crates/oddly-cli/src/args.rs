@@ -1,28 +1,41 @@
 //! The command line's grammar.
 
 use std::path::PathBuf;
+use std::str::FromStr;
 use std::time::Duration;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
+use oddly::shell::Language;
 use oddly::{Dialect, Format, Layout, Options, Precision, Question, View};
 
-use crate::failure::Failure;
+use crate::failure::{Audience, Failure};
 use crate::values;
 
 pub const ABOUT: &str = "Exact dice probabilities, at any size";
 pub const EXIT_STATUS: &str = "0 done, 1 the roll or program is wrong, 2 the call is wrong, 3 a limit was reached.";
-pub const EXAMPLES: &str = "  oddly 3d6                                   the odds of every total
+// Double quotes work in cmd.exe too.
+pub const EXAMPLES: &str = r#"  oddly 3d6                                   the odds of every total
   oddly 4d6kh3 3d6                            two rolls side by side
-  oddly '2d20kh1+5 >= 15'                     a yes-or-no question
-  oddly 'd20+5 >= ac' --set ac=10..20         the same question for each armour class
-  oddly run program.txt                       an AnyDice program
+  oddly "2d20kh1+5 >= 15"                     a yes-or-no question
+  oddly "d20+5 >= ac" --set ac=10..20         the same question for each armour class
+  oddly run game.oddly --watch                a sheet or an AnyDice program, at each save
   oddly roll 4d6kh3                           roll the dice
   oddly 1000000000d6 --at-least 3500100000    one question, at any size
-  oddly sum 2 --format list                   the classic exercise";
+  oddly sum 2 --format list                   the classic exercise"#;
 
 const DIALECTS: [&str; 4] = ["default", "roll20", "foundry", "avrae"];
+const LANGUAGES: [&str; 2] = ["rolls", "anydice"];
+const VIEWS: [&str; 3] = ["normal", "at-least", "at-most"];
 const FORMATS: [&str; 7] = ["table", "json", "csv", "markdown", "list", "scientific", "anydice-csv"];
+
+/// Takes one of these names, which the help lists, and lets the library read it.
+fn choice<T>(names: &'static [&'static str]) -> impl TypedValueParser<Value = T>
+where
+    T: FromStr<Err = oddly::Error> + Clone + Send + Sync + 'static,
+{
+    PossibleValuesParser::new(names).try_map(|name| name.parse::<T>())
+}
 
 #[derive(Parser)]
 #[command(name = "oddly", version, about = format!("{ABOUT}.\n\nExamples:\n{EXAMPLES}"), max_term_width = 100)]
@@ -56,12 +69,8 @@ pub struct Settings {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Run an AnyDice program
-    Run {
-        /// The program's file, or - for standard input
-        #[arg(value_name = "FILE")]
-        file: std::path::PathBuf,
-    },
+    /// Run a sheet or an AnyDice program
+    Run(Run),
     /// The odds of every total of N alike dice
     Sum(Sum),
     /// Roll the dice, and see how lucky the roll was
@@ -78,10 +87,29 @@ pub enum Command {
 }
 
 #[derive(Args)]
+pub struct Run {
+    /// The file, or - for standard input
+    #[arg(value_name = "FILE")]
+    pub file: PathBuf,
+    /// What the file is written in [default: rolls for *.oddly, and otherwise the text decides]
+    #[arg(long, ignore_case = true, value_parser = choice::<Language>(&LANGUAGES))]
+    pub language: Option<Language>,
+    /// Run it again whenever it is saved
+    #[arg(long)]
+    pub watch: bool,
+}
+
+#[derive(Args)]
 pub struct Roll {
-    /// A roll such as 4d6kh3
+    /// A roll such as 4d6kh3, the file of a sheet, or - for a sheet on standard input
     #[arg(value_name = "ROLL", required = true)]
     pub words: Vec<String>,
+    #[command(flatten)]
+    pub repeat: Repeat,
+}
+
+#[derive(Args, Clone, Copy)]
+pub struct Repeat {
     /// How many times to roll
     #[arg(long, value_name = "N", default_value = "1", value_parser = values::positive)]
     pub times: u64,
@@ -126,7 +154,7 @@ pub struct Reading {
     #[arg(long, global = true, value_name = "NAME=VALUES")]
     pub set: Vec<String>,
     /// Read rolls as this roller does
-    #[arg(long, global = true, default_value = "default", ignore_case = true, value_parser = PossibleValuesParser::new(DIALECTS).try_map(|name| name.parse::<Dialect>()))]
+    #[arg(long, global = true, default_value = "default", ignore_case = true, value_parser = choice::<Dialect>(&DIALECTS))]
     pub dialect: Dialect,
     /// The most extra rolls for an exploding die [default: enough for all but one roll in a billion]
     #[arg(long, global = true, value_name = "N", value_parser = values::count::<u32>)]
@@ -137,10 +165,10 @@ pub struct Reading {
 #[command(next_help_heading = "Showing")]
 pub struct Showing {
     /// What to print [default: table]
-    #[arg(long, global = true, value_parser = PossibleValuesParser::new(FORMATS).try_map(|name| name.parse::<Format>()))]
+    #[arg(long, global = true, value_parser = choice::<Format>(&FORMATS))]
     pub format: Option<Format>,
     /// Which chance each row shows
-    #[arg(long, global = true, default_value = "normal", value_parser = PossibleValuesParser::new(["normal", "at-least", "at-most"]).try_map(|name| name.parse::<View>()))]
+    #[arg(long, global = true, default_value = "normal", value_parser = choice::<View>(&VIEWS))]
     pub view: View,
     /// A row for each output and a column for each outcome
     #[arg(long, global = true)]
@@ -198,52 +226,68 @@ impl Settings {
         self.showing.format.unwrap_or_default()
     }
 
+    pub fn audience(&self) -> Audience {
+        if self.format() == Format::Json { Audience::Program } else { Audience::Person }
+    }
+
     /// Whether anything is asked for that only a table of odds can give.
     pub fn shapes_a_table(&self) -> bool {
-        let Asking { exactly, at_least, at_most, percentile } = &self.asking;
         let Showing { view, transpose, summary, counts, .. } = self.showing;
-        let questions = exactly.len() + at_least.len() + at_most.len() + percentile.len();
-        questions > 0 || view != View::Normal || transpose || summary || counts
+        self.asking.questions().next().is_some() || view != View::Normal || transpose || summary || counts
+    }
+
+    pub fn precision(&self) -> Precision {
+        if self.working.exact || self.showing.counts {
+            Precision::Exact
+        } else if self.working.float {
+            Precision::Float
+        } else {
+            Precision::Auto
+        }
     }
 
     pub fn options(&self) -> Result<Options, Failure> {
-        let Asking { exactly, at_least, at_most, percentile } = &self.asking;
-        let precision = match (self.working.exact || self.showing.counts, self.working.float) {
-            (true, _) => Precision::Exact,
-            (_, true) => Precision::Float,
-            _ => Precision::Auto,
-        };
-        let questions = (exactly.iter().copied().map(Question::Exactly))
-            .chain(at_least.iter().copied().map(Question::AtLeast))
-            .chain(at_most.iter().copied().map(Question::AtMost))
-            .chain(percentile.iter().copied().map(Question::Percentile));
-        let options = Options::new().precision(precision).max_memory(self.working.max_memory);
-        let options = questions.fold(options.dialect(self.reading.dialect), Options::ask);
-        let options = self.reading.explode_depth.into_iter().fold(options, Options::explode_depth);
-        Ok(self.reading.set.iter().try_fold(options, |options, set| options.set(set))?)
+        let mut options = Options::new().precision(self.precision()).max_memory(self.working.max_memory);
+        options = options.dialect(self.reading.dialect);
+        if let Some(depth) = self.reading.explode_depth {
+            options = options.explode_depth(depth);
+        }
+        for question in self.asking.questions() {
+            options = options.ask(question);
+        }
+        for setting in &self.reading.set {
+            options = options.set(setting)?;
+        }
+        Ok(options)
     }
 
     pub fn layout(&self) -> Layout {
         let Showing { view, transpose, summary, counts, digits, all, .. } = self.showing;
-        let layout = Layout::new()
-            .format(self.format())
-            .view(view)
-            .transpose(transpose)
-            .summary(summary)
-            .counts(counts)
-            .all(all);
-        digits.into_iter().fold(layout, Layout::digits)
+        let layout = Layout::new().format(self.format()).view(view).transpose(transpose).summary(summary);
+        let layout = layout.counts(counts).all(all);
+        match digits {
+            Some(digits) => layout.digits(digits),
+            None => layout,
+        }
+    }
+}
+
+impl Asking {
+    fn questions(&self) -> impl Iterator<Item = Question> {
+        let exactly = self.exactly.iter().copied().map(Question::Exactly);
+        let at_least = self.at_least.iter().copied().map(Question::AtLeast);
+        let at_most = self.at_most.iter().copied().map(Question::AtMost);
+        let percentiles = self.percentile.iter().copied().map(Question::Percentile);
+        exactly.chain(at_least).chain(at_most).chain(percentiles)
     }
 }
 
 impl Arguments {
-    /// What errors call the program, if there is one.
-    pub fn file(&self) -> Option<String> {
-        let Some(Command::Run { file }) = &self.command else { return None };
-        Some(if file.as_os_str() == "-" {
-            "<stdin>".into()
-        } else {
-            file.to_string_lossy().replace(char::is_control, "?")
-        })
+    /// The words that were meant as rolls.
+    pub fn roll_words(&self) -> &[String] {
+        match &self.command {
+            Some(Command::Roll(roll)) => &roll.words,
+            _ => &self.rolls,
+        }
     }
 }

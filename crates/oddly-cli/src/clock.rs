@@ -8,9 +8,13 @@ use std::time::{Duration, Instant};
 use indicatif::{ProgressBar, ProgressStyle};
 use oddly::{Options, Progress};
 
+/// Work that is done sooner than this shows no bar.
 const QUIET_FOR: Duration = Duration::from_secs(1);
+/// The positions that the bar can have.
 const STEPS: u64 = 1000;
+const BAR_TEMPLATE: &str = "{spinner} working {elapsed} {bar:30.cyan} {msg}";
 
+/// The time that one piece of work has taken, and may take.
 pub struct Clock {
     start: Instant,
     timeout: Option<Duration>,
@@ -19,28 +23,37 @@ pub struct Clock {
 }
 
 impl Clock {
-    pub fn start(timeout: Option<Duration>, may_draw: bool) -> Arc<Clock> {
-        Arc::new(Clock { start: Instant::now(), timeout, may_draw: AtomicBool::new(may_draw), bar: OnceLock::new() })
+    pub fn with_progress_bar(timeout: Option<Duration>) -> Arc<Clock> {
+        Arc::new(Clock { start: Instant::now(), timeout, may_draw: AtomicBool::new(true), bar: OnceLock::new() })
     }
 
+    pub fn silent(timeout: Option<Duration>) -> Arc<Clock> {
+        let clock = Clock::with_progress_bar(timeout);
+        clock.clear();
+        clock
+    }
+
+    /// Options under which the work keeps to this clock.
     pub fn watch(self: &Arc<Clock>, options: Options) -> Options {
         let clock = self.clone();
         options.on_progress(move |progress| clock.go_on(progress))
     }
 
-    fn go_on(&self, progress: Progress) -> bool {
-        let elapsed = self.start.elapsed();
-        if elapsed > QUIET_FOR && self.may_draw.load(Relaxed) && std::io::stderr().is_terminal() {
-            let bar = self.bar.get_or_init(|| {
-                let style = ProgressStyle::with_template("{spinner} working {elapsed} {bar:30.cyan} {msg}");
-                ProgressBar::new(STEPS)
-                    .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
-                    .with_elapsed(elapsed)
-            });
-            bar.set_position((progress.fraction().unwrap_or(0.0) * STEPS as f64) as u64);
-            bar.set_message(progress.fraction().map(|share| format!("{:.0}%", 100.0 * share)).unwrap_or_default());
+    /// Shows how far the work has come, and says whether it may go on.
+    pub fn go_on(&self, progress: Progress) -> bool {
+        if self.start.elapsed() > QUIET_FOR && self.may_draw.load(Relaxed) && std::io::stderr().is_terminal() {
+            self.draw(progress.fraction());
         }
         self.has_time()
+    }
+
+    fn draw(&self, share_done: Option<f64>) {
+        let bar = self.bar.get_or_init(|| {
+            let style = ProgressStyle::with_template(BAR_TEMPLATE).unwrap_or_else(|_| ProgressStyle::default_bar());
+            ProgressBar::new(STEPS).with_style(style).with_elapsed(self.start.elapsed())
+        });
+        bar.set_position((share_done.unwrap_or(0.0) * STEPS as f64) as u64);
+        bar.set_message(share_done.map(|share| format!("{:.0}%", 100.0 * share)).unwrap_or_default());
     }
 
     pub fn has_time(&self) -> bool {

@@ -14,6 +14,7 @@ const GRACE: Duration = Duration::from_millis(15);
 /// As much as the main thread has, for the parsers' deepest nesting.
 const STACK: usize = 8 << 20;
 
+/// How far the command has come, which decides what a late one may still print.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Stage {
     Working,
@@ -23,19 +24,23 @@ pub enum Stage {
 
 static STAGE: Mutex<Stage> = Mutex::new(Stage::Working);
 
-/// Moves on to a stage. The process is not ended while the guard is held.
-pub fn enter(stage: Stage) -> MutexGuard<'static, Stage> {
-    let mut now = STAGE.lock().unwrap_or_else(PoisonError::into_inner);
-    *now = stage;
-    now
+/// The process is not ended while this is held.
+fn stage() -> MutexGuard<'static, Stage> {
+    STAGE.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+pub fn enter(next: Stage) {
+    *stage() = next;
+}
+
+/// Does something that must not be left half done, such as saving a file.
+pub fn uninterrupted<T>(work: impl FnOnce() -> T) -> T {
+    let _held = stage();
+    work()
 }
 
 pub fn late() -> Failure {
-    Failure::Other(
-        ErrorKind::Limit,
-        "time-limit",
-        "the time limit was reached; allow more time, or ask for less".into(),
-    )
+    Failure::new(ErrorKind::Limit, "time-limit", "the time limit was reached; allow more time, or ask for less")
 }
 
 /// Ends the process with the status that `report` gives, unless it is done in time.
@@ -43,7 +48,7 @@ pub fn guard(timeout: Duration, report: impl FnOnce(Stage) -> u8 + Send + 'stati
     // Without a thread, the work still watches the clock itself.
     let _ = Builder::new().spawn(move || {
         thread::sleep(timeout.saturating_add(GRACE));
-        let stage = STAGE.lock().unwrap_or_else(PoisonError::into_inner);
+        let stage = stage();
         if *stage != Stage::Done {
             std::process::exit(report(*stage).into());
         }
@@ -58,7 +63,8 @@ pub fn within<T: Send, R>(
     deliver: impl FnOnce(Result<T, Failure>) -> R,
 ) -> R {
     let Some(timeout) = timeout else { return deliver(work()) };
-    let ((done, result), work) = (channel(), &work);
+    let (done, result) = channel();
+    let work = &work;
     thread::scope(|scope| {
         let _ = Builder::new().stack_size(STACK).spawn_scoped(scope, move || drop(done.send(work())));
         deliver(match result.recv_timeout(timeout.saturating_add(GRACE)) {

@@ -1,22 +1,48 @@
 //! Whatever can go wrong, and its exit status.
 
 use std::io::Write;
+use std::path::{Path, PathBuf};
 
 use oddly::ErrorKind;
+use serde_json::Value;
 
 use crate::remarks;
 
-pub enum Failure {
-    Engine(oddly::Error),
-    /// Found outside the library: whose fault it is, a code and a message.
-    Other(ErrorKind, &'static str, String),
+const WRONG_INPUT: u8 = 1;
+const WRONG_CALL: u8 = 2;
+const LIMIT_REACHED: u8 = 3;
+
+/// Who reads standard output.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Audience {
+    /// Gets errors on standard error alone.
+    Person,
+    /// Asked for JSON, and so gets an error as JSON too.
+    Program,
+}
+
+pub struct Failure {
+    cause: Cause,
+    /// The file that the error's place is in.
+    file: Option<PathBuf>,
     /// The JSON on standard output holds this failure already.
-    InJson(Box<Failure>),
+    is_printed: bool,
+}
+
+enum Cause {
+    Library(oddly::Error),
+    Command { kind: ErrorKind, code: &'static str, message: String },
+}
+
+impl From<Cause> for Failure {
+    fn from(cause: Cause) -> Failure {
+        Failure { cause, file: None, is_printed: false }
+    }
 }
 
 impl From<oddly::Error> for Failure {
     fn from(error: oddly::Error) -> Failure {
-        Failure::Engine(error)
+        Cause::Library(error).into()
     }
 }
 
@@ -24,60 +50,90 @@ impl From<clap::Error> for Failure {
     /// Clap's first paragraph and its tips, on one line.
     fn from(error: clap::Error) -> Failure {
         let text = error.render().to_string();
-        let parts = text.split("\n\n").filter(|part| !part.starts_with("Usage") && !part.starts_with("For more"));
-        let line =
-            parts.map(|part| part.split_whitespace().collect::<Vec<_>>().join(" ")).collect::<Vec<_>>().join("; ");
-        Failure::call(line.trim_start_matches("error: ").replace(" ' -", " '-"))
+        let is_about_the_error = |part: &&str| !part.starts_with("Usage") && !part.starts_with("For more");
+        let on_one_line = |part: &str| part.split_whitespace().collect::<Vec<_>>().join(" ");
+        let parts: Vec<String> = text.split("\n\n").filter(is_about_the_error).map(on_one_line).collect();
+        // This takes out the space that protects a negative number.
+        Failure::call(parts.join("; ").trim_start_matches("error: ").replace(" ' -", " '-"))
     }
 }
 
 impl From<std::io::Error> for Failure {
     fn from(cause: std::io::Error) -> Failure {
         let code = if cause.kind() == std::io::ErrorKind::BrokenPipe { "closed-pipe" } else { "cannot-write" };
-        Failure::Other(ErrorKind::Write, code, format!("cannot write the result: {cause}"))
+        Failure::new(ErrorKind::Write, code, format!("cannot write the result: {cause}"))
     }
 }
 
 impl Failure {
+    /// One that was found outside the library.
+    pub fn new(kind: ErrorKind, code: &'static str, message: impl Into<String>) -> Failure {
+        Cause::Command { kind, code, message: message.into() }.into()
+    }
+
     /// The call is wrong, in a way that the library never hears of.
     pub fn call(message: impl Into<String>) -> Failure {
-        Failure::Other(ErrorKind::Call, "bad-call", message.into())
+        Failure::new(ErrorKind::Call, "bad-call", message)
+    }
+
+    pub fn in_file(self, file: &Path) -> Failure {
+        Failure { file: Some(file.into()), ..self }
+    }
+
+    pub fn printed_already(self) -> Failure {
+        Failure { is_printed: true, ..self }
+    }
+
+    pub fn code(&self) -> &'static str {
+        match &self.cause {
+            Cause::Library(error) => error.code(),
+            Cause::Command { code, .. } => code,
+        }
+    }
+
+    /// The reader has had enough, as `head` does. That is no error.
+    pub fn is_closed_pipe(&self) -> bool {
+        self.code() == "closed-pipe"
     }
 
     /// The value of the `error` field.
     pub fn to_json(&self) -> String {
-        match self {
-            Failure::Engine(error) => error.to_json(),
-            Failure::Other(_, code, message) => {
-                let message = serde_json::Value::from(message.as_str());
+        match &self.cause {
+            Cause::Library(error) => error.to_json(),
+            Cause::Command { code, message, .. } => {
+                let message = Value::from(message.as_str());
                 format!(r#"{{"code":"{code}","message":{message},"span":null,"hint":null}}"#)
             }
-            Failure::InJson(failure) => failure.to_json(),
         }
     }
 
+    /// The whole JSON object that stands in place of a result.
+    pub fn to_answer(&self) -> String {
+        format!(r#"{{"format":1,"error":{}}}"#, self.to_json())
+    }
+
     /// Says what went wrong, and gives the exit status.
-    pub fn report(&self, json: bool, file: Option<&str>) -> u8 {
-        let kind = match self {
-            Failure::InJson(failure) => return failure.report(false, file),
-            Failure::Engine(error) if error.code() == "closed-pipe" => return 0,
-            Failure::Other(_, "closed-pipe", _) => return 0,
-            Failure::Engine(error) => {
-                remarks::show_error(error, file);
+    pub fn report(&self, audience: Audience) -> u8 {
+        if self.is_closed_pipe() {
+            return 0;
+        }
+        let kind = match &self.cause {
+            Cause::Library(error) => {
+                remarks::show_error(error, self.file.as_deref());
                 error.kind()
             }
-            Failure::Other(kind, _, message) => {
+            Cause::Command { kind, message, .. } => {
                 remarks::complain(message);
                 *kind
             }
         };
-        if json {
-            let _ = writeln!(std::io::stdout(), r#"{{"format":1,"error":{}}}"#, self.to_json());
+        if audience == Audience::Program && !self.is_printed {
+            let _ = writeln!(std::io::stdout(), "{}", self.to_answer());
         }
         match kind {
-            ErrorKind::Input => 1,
-            ErrorKind::Limit => 3,
-            _ => 2,
+            ErrorKind::Input => WRONG_INPUT,
+            ErrorKind::Limit => LIMIT_REACHED,
+            _ => WRONG_CALL,
         }
     }
 }

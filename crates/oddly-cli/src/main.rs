@@ -1,118 +1,129 @@
-//! The `oddly` command.
+//! The `oddly` command. `oddly 3d6` is read in `args` and `words`, worked out by the library, and printed by `show`.
 
 mod args;
 mod batch;
 mod clock;
 mod deadline;
 mod failure;
+mod file;
 mod manual;
 mod memory;
 mod plot;
-mod program;
 mod remarks;
 mod request;
 mod roll;
+mod show;
 mod spelling;
 mod sum;
 mod terminal;
 mod values;
+mod watch;
 mod words;
 
 use std::ffi::OsString;
-use std::io::IsTerminal;
 use std::path::Path;
 use std::process::ExitCode;
 use std::sync::Arc;
 
 use clap::Parser;
-use oddly::{Format, Options, Report};
+use oddly::{Options, Report, shell};
 
-use args::{Arguments, Command, Sum};
+use args::{Arguments, Command, Run, Sum};
 use clock::Clock;
 use deadline::Stage;
-use failure::Failure;
+use failure::{Audience, Failure};
 
 fn main() -> ExitCode {
-    oddly::shell::spell_settings(spelling::as_flag);
+    shell::spell_settings(spelling::as_flag);
     let words: Vec<OsString> = std::env::args_os().map(words::protect_negatives).collect();
     let mut arguments = match Arguments::try_parse_from(&words) {
         Ok(arguments) => arguments,
         Err(error) if !error.use_stderr() || words.len() == 1 => error.exit(),
-        Err(error) => {
-            let json =
-                words.windows(2).any(|pair| pair[1] == "--format=json" || (pair[0] == "--format" && pair[1] == "json"));
-            return Failure::from(error).report(json, None).into();
-        }
+        Err(error) => return Failure::from(error).report(audience_of_unread(&words)).into(),
     };
     let working = &mut arguments.settings.working;
     working.max_memory = working.max_memory.min(memory::allowed());
-    let (timeout, json) = (working.timeout, arguments.settings.format() == Format::Json);
-    let clock = Clock::start(timeout, true);
-    if let Some(timeout) = timeout.filter(|_| !matches!(arguments.command, Some(Command::Batch))) {
-        let clock = clock.clone();
-        deadline::guard(timeout, move |stage| {
-            clock.clear();
-            deadline::late().report(json && stage == Stage::Working, None)
-        });
-    }
+
+    let clock = Clock::with_progress_bar(working.timeout);
+    guard_the_timeout(&arguments, &clock);
     let result = run(&arguments, &clock);
-    drop(deadline::enter(Stage::Done));
+    deadline::enter(Stage::Done);
     clock.clear();
     let Err(failure) = result else { return ExitCode::SUCCESS };
-    let status = failure.report(json, arguments.file().as_deref());
-    if arguments.rolls.iter().skip(1).any(|word| Path::new(word).exists()) {
-        remarks::remark("the shell may have put file names in place of `*`; put the roll in single quotes");
+    let status = failure.report(arguments.settings.audience());
+    if let Some(advice) = words::advice(arguments.roll_words()) {
+        remarks::remark(advice);
     }
     status.into()
+}
+
+/// Who reads the error of a call that could not be parsed.
+fn audience_of_unread(words: &[OsString]) -> Audience {
+    let asks_for_json = |pair: &[OsString]| pair[1] == "--format=json" || (pair[0] == "--format" && pair[1] == "json");
+    if words.windows(2).any(asks_for_json) { Audience::Program } else { Audience::Person }
+}
+
+/// Ends the process at `--timeout`, unless that holds for each request or each save on its own.
+fn guard_the_timeout(arguments: &Arguments, clock: &Arc<Clock>) {
+    let Some(timeout) = arguments.settings.working.timeout else { return };
+    if matches!(arguments.command, Some(Command::Batch | Command::Run(Run { watch: true, .. }))) {
+        return;
+    }
+    let clock = clock.clone();
+    let audience = arguments.settings.audience();
+    deadline::guard(timeout, move |stage| {
+        clock.clear();
+        // An error object cannot follow half of a result.
+        deadline::late().report(if stage == Stage::Working { audience } else { Audience::Person })
+    });
 }
 
 fn run(arguments: &Arguments, clock: &Arc<Clock>) -> Result<(), Failure> {
     let settings = &arguments.settings;
     let options = &clock.watch(settings.options()?);
-    let report = match &arguments.command {
-        Some(_) if !arguments.rolls.is_empty() => {
-            return Err(Failure::call("give either rolls or a command, not both"));
-        }
-        None if arguments.rolls.is_empty() => return Err(Failure::call("there is no roll; try `oddly 3d6`")),
-        None => {
-            let rolls = words::rolls(&arguments.rolls);
-            Some(oddly::evaluate(&rolls.iter().map(String::as_str).collect::<Vec<_>>(), options)?)
-        }
-        Some(Command::Sum(Sum { steps: true, .. }) | Command::Roll(_) | Command::Batch) if arguments.plot.is_some() => {
-            return Err(Failure::call("--plot draws a table of odds, as in `oddly 3d6 --plot odds.svg`"));
-        }
-        Some(Command::Run { file }) => Some(oddly::run(program::read(file)?, options)?),
-        Some(Command::Sum(sum)) => sum::run(sum, settings, options)?,
-        Some(Command::Roll(roll)) => return roll::run(roll, settings, options, clock),
-        Some(Command::Batch) => return batch::run(settings),
-        Some(Command::Completions { shell }) => return manual::completions(*shell),
-        Some(Command::Man) => return manual::page(),
+    let finish = |report: Report, file: Option<&Path>| {
+        show::report(&report, file, arguments, options, clock)?;
+        // The system frees a large table faster than we can.
+        std::mem::forget(report);
+        Ok(())
     };
-    let Some(report) = report else { return Ok(()) };
-    if let Some(path) = &arguments.plot {
-        let picture = report.render(&settings.layout().format(Format::Svg), options)?;
-        let _whole = deadline::enter(Stage::Working);
-        plot::save(&picture, path)?;
+    match &arguments.command {
+        None => finish(evaluate(&arguments.rolls, options)?, None),
+        Some(_) if !arguments.rolls.is_empty() => Err(Failure::call("give either rolls or a command, not both")),
+        Some(Command::Sum(Sum { steps: true, .. }) | Command::Roll(_) | Command::Batch) if arguments.plot.is_some() => {
+            Err(Failure::call("--plot draws a table of odds, as in `oddly 3d6 --plot odds.svg`"))
+        }
+        Some(Command::Run(run)) if run.watch => watch::run(run, arguments),
+        Some(Command::Run(run)) => finish(run.report(options)?, Some(&run.file)),
+        Some(Command::Sum(sum)) => sum::run(sum, settings, options)?.map_or(Ok(()), |report| finish(report, None)),
+        Some(Command::Roll(roll)) => roll::run(roll, settings, options, clock),
+        Some(Command::Batch) => batch::run(settings),
+        Some(Command::Completions { shell }) => manual::completions(*shell),
+        Some(Command::Man) => manual::page(),
     }
-    show(report, arguments, options, clock)
 }
 
-fn show(report: Report, arguments: &Arguments, options: &Options, clock: &Clock) -> Result<(), Failure> {
-    let settings = &arguments.settings;
-    drop(deadline::enter(Stage::Printing));
-    let mut out = std::io::stdout().lock();
-    let mut layout = settings.layout();
-    if settings.format() == Format::Table {
-        layout = layout.width(terminal::width()).colour(terminal::wants_colour());
+fn evaluate(words: &[String], options: &Options) -> Result<Report, Failure> {
+    if words.is_empty() {
+        return Err(Failure::call("there is no roll; try `oddly 3d6`"));
     }
-    if out.is_terminal() {
-        clock.clear();
+    if let [word] = words
+        && Path::new(word).is_file()
+        && words::names_a_file(word, options)
+    {
+        let name = file::shown_name(Path::new(word));
+        return Err(Failure::call(format!("{name} is a file, not a roll; try `oddly run {name}`")));
     }
-    report.write(&mut out, &layout, options)?;
-    drop(deadline::enter(Stage::Done));
-    clock.clear();
-    remarks::show_notes(report.notes(), arguments.file().as_deref());
-    // The system frees a large table faster than we can.
-    std::mem::forget(report);
-    Ok(())
+    let rolls = words::rolls(words, options);
+    let rolls: Vec<&str> = rolls.iter().map(String::as_str).collect();
+    Ok(oddly::evaluate(&rolls, options)?)
+}
+
+impl Run {
+    /// Reads the file as it is now, and runs it.
+    fn report(&self, options: &Options) -> Result<Report, Failure> {
+        let language = self.language.or_else(|| file::language_by_name(&self.file));
+        let report = shell::run_file(&file::read(&self.file)?, language, options);
+        report.map_err(|error| Failure::from(error).in_file(&self.file))
+    }
 }

@@ -19,7 +19,8 @@ pub fn completions(shell: Shell) -> Result<(), Failure> {
 
 /// One page for all the commands.
 pub fn page() -> Result<(), Failure> {
-    let (command, out) = (Arguments::command().about(ABOUT), &mut std::io::stdout().lock());
+    let command = Arguments::command().about(ABOUT);
+    let out = &mut std::io::stdout().lock();
     let man = Man::new(command.clone());
     man.render_title(out)?;
     man.render_name_section(out)?;

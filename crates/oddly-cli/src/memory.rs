@@ -9,9 +9,8 @@ pub fn allowed() -> u64 {
     let limits = [Resource::As, Resource::Data];
     #[cfg(target_os = "openbsd")]
     let limits = [Resource::Data];
-    // Those limits also count the program, stacks, each thread's heap, and the unused half of a growing list.
-    let usable = |limit: u64| (limit.saturating_sub(256 << 20) / 2).max(limit / 8);
-    limits.into_iter().filter_map(|limit| getrlimit(limit).current).min().map_or(u64::MAX, usable)
+    let lowest = limits.into_iter().filter_map(|limit| getrlimit(limit).current).min();
+    lowest.map_or(u64::MAX, oddly::shell::usable_memory)
 }
 
 #[cfg(not(unix))]

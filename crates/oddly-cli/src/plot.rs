@@ -13,7 +13,7 @@ pub fn save(picture: &str, path: &Path) -> Result<(), Failure> {
             io::ErrorKind::NotFound => "there is no such folder".into(),
             kind => kind.to_string(),
         };
-        Failure::Other(ErrorKind::Write, "cannot-write", format!("cannot write {}: {cause}", path.display()))
+        Failure::new(ErrorKind::Write, "cannot-write", format!("cannot write {}: {cause}", path.display()))
     })
 }
 

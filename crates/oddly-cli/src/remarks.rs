@@ -1,12 +1,19 @@
-//! Draws errors and notes on standard error.
+//! Draws errors and notes on standard error: for `1 + 2d0`, the message, the roll with `2d0` underlined, and the hint.
 
+use std::collections::HashSet;
 use std::io::Write;
 use std::ops::Range;
+use std::path::Path;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use oddly::Note;
 
+use crate::{file, terminal};
+
+/// In characters. A longer message loses its middle.
 const LONGEST_MESSAGE: usize = 300;
+/// An error is drawn at least this wide, however narrow the terminal.
+const LEAST_WIDTH: usize = 40;
 
 pub fn complain(text: &str) {
     say(&[Group::with_title(Level::ERROR.primary_title(text))]);
@@ -17,38 +24,43 @@ pub fn remark(text: &str) {
 }
 
 fn say(groups: &[Group]) {
-    let renderer = Renderer::styled().term_width(crate::terminal::width().max(40));
+    let renderer = Renderer::styled().term_width(terminal::width().max(LEAST_WIDTH));
     let _ = writeln!(anstream::stderr(), "{}", renderer.render(groups));
 }
 
 /// An error with its place underlined, or on one line if it has none.
-pub fn show_error(note: &Note, file: Option<&str>) {
-    let Some((text, span)) = note.text().zip(note.span()) else {
+pub fn show_error(note: &Note, file: Option<&Path>) {
+    let (Some(text), Some(span)) = (note.text(), note.span()) else {
         return complain(&note.to_string());
     };
     let text = harmless(text);
-    let mut snippet = Snippet::source(&text).path(file).annotation(AnnotationKind::Primary.span(span.clone()));
+    let mut snippet = Snippet::source(&text).path(file.map(file::shown_name));
+    snippet = snippet.annotation(AnnotationKind::Primary.span(span.clone()));
+
     let mut calls: Vec<_> = note.calls().collect();
     calls.dedup();
-    let (mut marked, mut remote) = (vec![span], Vec::new());
+    let mut marks = vec![span];
+    let mut unmarked_calls = Vec::new();
     for (call, span) in calls {
-        // A line is cut to the terminal's width only outside its marks, so those far apart are told in words.
-        let far = |mark: &Range<usize>| {
-            let between = &text[mark.start.min(span.start)..mark.end.max(span.end)];
-            *mark != span && between.len() > LONGEST_MESSAGE && !between.contains('\n')
-        };
-        if marked.iter().any(far) {
-            remote.push(format!("in {}, called on line {}", shortened(call), line_of(&text, span.start)));
+        let call = shortened(call);
+        if marks.iter().any(|mark| are_far_apart_in_a_line(&text, mark, &span)) {
+            unmarked_calls.push(format!("in {call}, called on line {}", line_of(&text, span.start)));
         } else {
-            marked.push(span.clone());
-            snippet = snippet.annotation(AnnotationKind::Context.span(span).label(format!("in {}", shortened(call))));
+            marks.push(span.clone());
+            snippet = snippet.annotation(AnnotationKind::Context.span(span).label(format!("in {call}")));
         }
     }
     say(&[Level::ERROR
         .primary_title(shortened(note.message()))
         .element(snippet)
-        .elements(remote.into_iter().map(|call| Level::NOTE.message(call)))
+        .elements(unmarked_calls.into_iter().map(|call| Level::NOTE.message(call)))
         .elements(note.hint().map(|hint| Level::HELP.message(shortened(hint))))]);
+}
+
+/// A line is cut to the terminal's width only outside its marks, so two such places cannot both be marked.
+fn are_far_apart_in_a_line(text: &str, one: &Range<usize>, other: &Range<usize>) -> bool {
+    let between = &text[one.start.min(other.start)..one.end.max(other.end)];
+    one != other && between.len() > LONGEST_MESSAGE && !between.contains('\n')
 }
 
 /// The text with every byte in its place, but without the controls that the renderer would pass to the terminal.
@@ -77,9 +89,9 @@ fn line_of(text: &str, at: usize) -> usize {
     text[..at].matches(['\n', '\r']).count() - text[..at].matches("\r\n").count() + 1
 }
 
-/// Each note on one line, and once.
-pub fn show_notes(notes: &[Note], file: Option<&str>) {
-    let mut said = std::collections::HashSet::new();
+/// Each note on one line, and once. One about a file says which line it is about.
+pub fn show_notes(notes: &[Note], file: Option<&Path>) {
+    let mut said = HashSet::new();
     for note in notes {
         let line = note.text().zip(note.span()).map(|(text, span)| line_of(text, span.start));
         let place = file.and(line).map(|line| format!("line {line}: ")).unwrap_or_default();

@@ -1,25 +1,31 @@
-//! Reads one request of a batch. Its fields are the command line's options, and take the same values.
+//! Reads one request of a batch, such as `{"expr": "2d6", "at_least": 10}`.
+//!
+//! Its fields are the command line's options, and take the same values.
 
 use std::collections::BTreeMap;
 use std::str::FromStr;
 
 use oddly::ErrorKind;
+use oddly::shell::Language;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use crate::args::Settings;
+use crate::args::{Repeat, Settings};
 use crate::failure::Failure;
 use crate::values;
 
 /// An answer is held whole before it is printed.
 const MOST_TIMES: u64 = 100_000;
-const FIELDS: &str = "expr, program, id, roll, times, seed, set, dialect, explode_depth, format, view, transpose, summary, \
-    counts, digits, all, exactly, at_least, at_most, percentile, exact, float, timeout or max_memory";
+/// Below this, every whole number is a float too.
+const WHOLE_FLOATS: f64 = 9e15;
+const FIELDS: &str = "expr, program, language, id, roll, times, seed, set, dialect, explode_depth, format, view, \
+    transpose, summary, counts, digits, all, exactly, at_least, at_most, percentile, exact, float, timeout or max_memory";
 
 pub enum Job {
     Odds(Vec<String>),
-    Program(String),
-    Roll { text: String, times: u64, seed: Option<u64> },
+    Run { text: String, language: Option<Language> },
+    Roll { text: String, repeat: Repeat },
+    RollSheet { text: String, repeat: Repeat },
 }
 
 pub struct Request {
@@ -28,7 +34,11 @@ pub struct Request {
 }
 
 pub fn bad(message: impl Into<String>) -> Failure {
-    Failure::Other(ErrorKind::Call, "bad-request", message.into())
+    Failure::new(ErrorKind::Call, "bad-request", message)
+}
+
+pub fn program_is_not_rolled() -> Failure {
+    bad(r#""program": an AnyDice program cannot be rolled; write it as a sheet"#)
 }
 
 /// The fields as they were written, so that an `id` goes back digit for digit.
@@ -54,77 +64,118 @@ impl<'a> Fields<'a> {
 
     pub fn request(mut self, defaults: &Settings) -> Result<Request, Failure> {
         self.0.remove("id");
+        let mut given = Given::default();
         let mut settings = defaults.clone();
-        let Settings { reading, showing, asking, working } = &mut settings;
-        let (mut rolls, mut roll, mut times, mut seed) = (Vec::new(), None, None, None);
-        let (mut exact, mut float, mut counts, mut program) = (None, None, None, None);
         for (name, raw) in &self.0 {
-            let mut read = || {
-                let value =
-                    &serde_json::from_str(raw.get()).map_err(|_| match raw.get().to_lowercase().contains("\\ud") {
-                        true => "the text holds half of a surrogate pair, such as a cut emoji",
-                        false => "the value is too large or too deep",
-                    })?;
-                match name.as_str() {
-                    _ if *value == Value::Null && FIELDS.split([',', ' ']).any(|field| field == name) => {}
-                    "expr" => rolls = several(value, |text| Ok(text.to_owned()))?,
-                    "program" => program = Some(text(value)?),
-                    "roll" => roll = Some(flag(value)?),
-                    "times" => times = Some(values::positive(&text(value)?)?),
-                    "seed" => seed = Some(values::count(&text(value)?)?),
-                    "set" => set(&mut reading.set, value)?,
-                    "dialect" => reading.dialect = choice(value)?,
-                    "explode_depth" => reading.explode_depth = Some(values::count(&text(value)?)?),
-                    "format" => showing.format = Some(choice(value)?),
-                    "view" => showing.view = choice(value)?,
-                    "transpose" => showing.transpose = flag(value)?,
-                    "summary" => showing.summary = flag(value)?,
-                    "counts" => counts = Some(flag(value)?),
-                    "digits" => showing.digits = Some(values::count(&text(value)?)?),
-                    "all" => showing.all = flag(value)?,
-                    "exactly" => asking.exactly = several(value, values::whole)?,
-                    "at_least" => asking.at_least = several(value, values::whole)?,
-                    "at_most" => asking.at_most = several(value, values::whole)?,
-                    "percentile" => asking.percentile = several(value, values::percent)?,
-                    "exact" => exact = Some(flag(value)?),
-                    "float" => float = Some(flag(value)?),
-                    "timeout" => {
-                        let asked = values::seconds(&text(value)?)?;
-                        working.timeout = Some(working.timeout.map_or(asked, |ceiling| ceiling.min(asked)));
-                    }
-                    "max_memory" => working.max_memory = working.max_memory.min(values::size(&text(value)?)?),
-                    _ => return Err(format!("there is no such field; use {FIELDS}")),
-                }
-                Ok(())
-            };
-            read().map_err(|why: String| bad(format!("\"{}\": {why}", name.escape_debug())))?;
+            let read = value_of(raw).and_then(|value| given.read(name, &value, &mut settings));
+            read.map_err(|why| bad(format!("\"{}\": {why}", name.escape_debug())))?;
         }
-        // What the request says of precision overrides a default that it contradicts.
-        let (wants_exact, wants_float) = (exact == Some(true) || counts == Some(true), float == Some(true));
-        if wants_exact && wants_float {
-            return Err(bad(r#""float" cannot go with "exact" or "counts"; leave one out"#));
-        }
-        working.exact = exact.unwrap_or(working.exact && !wants_float);
-        showing.counts = counts.unwrap_or(showing.counts && !wants_float);
-        working.float = float.unwrap_or(working.float);
-        let job = match program {
-            Some(program) if rolls.is_empty() && roll != Some(true) && times.or(seed).is_none() => {
-                Job::Program(program)
-            }
-            Some(_) => return Err(bad(r#""program" cannot go with "expr", and cannot be rolled; leave one out"#)),
-            None => job(rolls, roll, times, seed)?,
-        };
-        Ok(Request { job, settings })
+        given.settle_precision(&mut settings)?;
+        Ok(Request { job: given.job()?, settings })
     }
 }
 
-fn job(rolls: Vec<String>, roll: Option<bool>, times: Option<u64>, seed: Option<u64>) -> Result<Job, Failure> {
-    match &rolls[..] {
-        [] => Err(bad(r#"there is no roll; add one, as in {"expr": "2d6"}"#)),
-        _ if !roll.unwrap_or(times.is_some() || seed.is_some()) => Ok(Job::Odds(rolls)),
-        _ if times > Some(MOST_TIMES) => Err(bad(format!(r#""times": use at most {MOST_TIMES} in one request"#))),
-        [text] => Ok(Job::Roll { text: text.clone(), times: times.unwrap_or(1), seed }),
-        _ => Err(bad(r#""expr": only one roll can be rolled; send a request for each"#)),
+fn value_of(raw: &RawValue) -> Result<Value, String> {
+    serde_json::from_str(raw.get()).map_err(|_| {
+        if raw.get().to_lowercase().contains("\\ud") {
+            "the text holds half of a surrogate pair, such as a cut emoji".into()
+        } else {
+            "the value is too large or too deep".into()
+        }
+    })
+}
+
+/// The fields whose meaning depends on each other, as the request gave them.
+#[derive(Default)]
+struct Given {
+    rolls: Vec<String>,
+    program: Option<String>,
+    language: Option<Language>,
+    roll: Option<bool>,
+    times: Option<u64>,
+    seed: Option<u64>,
+    exact: Option<bool>,
+    float: Option<bool>,
+    counts: Option<bool>,
+}
+
+impl Given {
+    /// Keeps one field, or puts it straight into the settings.
+    fn read(&mut self, name: &str, value: &Value, settings: &mut Settings) -> Result<(), String> {
+        let Settings { reading, showing, asking, working } = settings;
+        match name {
+            _ if value.is_null() && FIELDS.split([',', ' ']).any(|field| field == name) => {}
+            "expr" => self.rolls = several(value, |text| Ok(text.to_owned()))?,
+            "program" => self.program = Some(text(value)?),
+            "language" => self.language = Some(choice(value)?),
+            "roll" => self.roll = Some(flag(value)?),
+            "times" => self.times = Some(values::positive(&text(value)?)?),
+            "seed" => self.seed = Some(values::count(&text(value)?)?),
+            "exact" => self.exact = Some(flag(value)?),
+            "float" => self.float = Some(flag(value)?),
+            "counts" => self.counts = Some(flag(value)?),
+            "set" => set(&mut reading.set, value)?,
+            "dialect" => reading.dialect = choice(value)?,
+            "explode_depth" => reading.explode_depth = Some(values::count(&text(value)?)?),
+            "format" => showing.format = Some(choice(value)?),
+            "view" => showing.view = choice(value)?,
+            "transpose" => showing.transpose = flag(value)?,
+            "summary" => showing.summary = flag(value)?,
+            "digits" => showing.digits = Some(values::count(&text(value)?)?),
+            "all" => showing.all = flag(value)?,
+            "exactly" => asking.exactly = several(value, values::whole)?,
+            "at_least" => asking.at_least = several(value, values::whole)?,
+            "at_most" => asking.at_most = several(value, values::whole)?,
+            "percentile" => asking.percentile = several(value, values::percent)?,
+            "timeout" => {
+                let asked = values::seconds(&text(value)?)?;
+                working.timeout = Some(working.timeout.map_or(asked, |ceiling| ceiling.min(asked)));
+            }
+            "max_memory" => working.max_memory = working.max_memory.min(values::size(&text(value)?)?),
+            _ => return Err(format!("there is no such field; use {FIELDS}")),
+        }
+        Ok(())
+    }
+
+    /// What the request says of precision overrides a default that it contradicts.
+    fn settle_precision(&self, settings: &mut Settings) -> Result<(), Failure> {
+        let wants_exact = self.exact == Some(true) || self.counts == Some(true);
+        let wants_float = self.float == Some(true);
+        if wants_exact && wants_float {
+            return Err(bad(r#""float" cannot go with "exact" or "counts"; leave one out"#));
+        }
+        let Settings { working, showing, .. } = settings;
+        working.exact = self.exact.unwrap_or(working.exact && !wants_float);
+        showing.counts = self.counts.unwrap_or(showing.counts && !wants_float);
+        working.float = self.float.unwrap_or(working.float);
+        Ok(())
+    }
+
+    /// How to roll, if the request is for rolling and not for odds.
+    fn repeat(&self) -> Result<Option<Repeat>, Failure> {
+        let is_rolled = self.roll.unwrap_or(self.times.is_some() || self.seed.is_some());
+        if is_rolled && self.times > Some(MOST_TIMES) {
+            return Err(bad(format!(r#""times": use at most {MOST_TIMES} in one request"#)));
+        }
+        Ok(is_rolled.then_some(Repeat { times: self.times.unwrap_or(1), seed: self.seed }))
+    }
+
+    fn job(self) -> Result<Job, Failure> {
+        let repeat = self.repeat()?;
+        let Given { rolls, program, language, .. } = self;
+        match (program, repeat) {
+            (Some(_), _) if !rolls.is_empty() => Err(bad(r#""program" cannot go with "expr"; leave one out"#)),
+            (Some(text), None) => Ok(Job::Run { text, language }),
+            (Some(_), Some(_)) if language == Some(Language::AnyDice) => Err(program_is_not_rolled()),
+            (Some(text), Some(repeat)) => Ok(Job::RollSheet { text, repeat }),
+            (None, _) if rolls.is_empty() => Err(bad(r#"there is no roll; add one, as in {"expr": "2d6"}"#)),
+            (None, _) if language == Some(Language::AnyDice) => Err(bad(r#"put a program in "program", not "expr""#)),
+            (None, None) => Ok(Job::Odds(rolls)),
+            (None, Some(repeat)) => match <[String; 1]>::try_from(rolls) {
+                Ok([text]) => Ok(Job::Roll { text, repeat }),
+                Err(_) => Err(bad(r#""expr": only one roll can be rolled; send a request for each"#)),
+            },
+        }
     }
 }
 
@@ -137,7 +188,7 @@ fn text(value: &Value) -> Result<String, String> {
         Value::String(text) => Ok(text.clone()),
         // Spreadsheets and data frames write 10 as 10.0. Beyond 2^53, such a number may have been rounded.
         Value::Number(number) => Ok(match number.as_f64().filter(|_| number.is_f64()) {
-            Some(float) if float.fract() == 0.0 && float.abs() < 9e15 => format!("{float:.0}"),
+            Some(float) if float.fract() == 0.0 && float.abs() < WHOLE_FLOATS => format!("{float:.0}"),
             _ => number.to_string(),
         }),
         _ => Err("use a string or a number".into()),

@@ -1,34 +1,85 @@
-//! `oddly roll`: throws the dice.
+//! `oddly roll 4d6kh3` throws the dice of a roll, and `oddly roll game.oddly` those of each output of a sheet.
 
+use std::collections::HashSet;
 use std::io::{BufWriter, Write};
+use std::path::Path;
 
-use oddly::{Format, Note, Options, Roller};
+use oddly::{Format, Note, Options, Roll, Roller, shell};
+use serde_json::Value;
 
 use crate::args::{self, Settings};
 use crate::clock::Clock;
 use crate::deadline::{self, Stage};
 use crate::failure::Failure;
-use crate::{remarks, words};
+use crate::{file, remarks, words};
 
+/// A seed has this many bits unless it is given, so that it survives any JSON reader.
+const SEED_BITS: u32 = 53;
+
+/// What is rolled.
+#[derive(Clone, Copy)]
+pub enum Source<'a> {
+    Roll(&'a str),
+    Sheet(&'a [u8]),
+}
+
+/// A roll, or each output of a sheet in turn, thrown some number of times.
 pub struct Rolls<'a> {
-    roller: Roller,
+    rollers: Vec<Roller>,
+    /// The rolls of a sheet are told apart by their labels.
+    is_sheet: bool,
     seed: u64,
+    thrown: u64,
+    wanted: u64,
     clock: &'a Clock,
 }
 
+/// One roll, as it fell.
+pub struct Thrown {
+    roll: Roll,
+    label: Option<String>,
+}
+
+impl Thrown {
+    pub fn to_json(&self) -> String {
+        let json = self.roll.to_json();
+        match &self.label {
+            Some(label) => json.replacen('{', &format!(r#"{{"label":{},"#, Value::from(label.as_str())), 1),
+            None => json,
+        }
+    }
+}
+
 impl<'a> Rolls<'a> {
-    pub fn new(text: &str, seed: Option<u64>, options: &Options, clock: &'a Clock) -> Result<Rolls<'a>, Failure> {
-        // 53 bits, so that the seed survives any JSON reader.
-        let seed = seed.map_or_else(|| getrandom::u64().map(|seed| seed >> 11), Ok);
-        let seed = seed.map_err(|cause| Failure::call(format!("there is no random seed ({cause}); give --seed")))?;
-        Ok(Rolls { roller: Roller::new(text, seed, options)?, seed, clock })
+    pub fn new(source: Source, repeat: args::Repeat, options: &Options, clock: &'a Clock) -> Result<Self, Failure> {
+        let seed = repeat.seed.map_or_else(random_seed, Ok)?;
+        let rollers = match source {
+            Source::Roll(text) => vec![Roller::new(text, seed, options)?],
+            Source::Sheet(bytes) => shell::rollers_of_file(bytes, seed, options)?,
+        };
+        let wanted = repeat.times.saturating_mul(rollers.len() as u64);
+        Ok(Rolls { rollers, is_sheet: matches!(source, Source::Sheet(_)), seed, thrown: 0, wanted, clock })
     }
 
-    pub fn roll(&mut self) -> Result<oddly::Roll, Failure> {
-        if !self.clock.has_time() {
+    /// The next roll, if there is one more to throw.
+    pub fn throw(&mut self) -> Result<Option<Thrown>, Failure> {
+        if self.thrown == self.wanted {
+            return Ok(None);
+        } else if !self.clock.has_time() {
             return Err(deadline::late());
         }
-        Ok(self.roller.roll()?)
+        let turn = self.thrown % self.rollers.len() as u64;
+        let roller = &mut self.rollers[turn as usize];
+        self.thrown += 1;
+        let label = roller.label().filter(|_| self.is_sheet).map(String::from);
+        Ok(Some(Thrown { roll: roller.roll()?, label }))
+    }
+
+    /// Each note once, though several outputs may have it.
+    fn notes(&self) -> Vec<Note> {
+        let mut seen = HashSet::new();
+        let notes = self.rollers.iter().flat_map(Roller::notes);
+        notes.filter(|note| seen.insert((note.code(), note.span(), note.message()))).cloned().collect()
     }
 
     /// The JSON before the first roll.
@@ -38,8 +89,14 @@ impl<'a> Rolls<'a> {
 
     /// The JSON after the last roll, with the object left open.
     pub fn closing(&self) -> String {
-        format!(r#"],"notes":{}"#, notes_json(self.roller.notes()))
+        format!(r#"],"notes":{}"#, notes_json(&self.notes()))
     }
+}
+
+fn random_seed() -> Result<u64, Failure> {
+    let bits =
+        getrandom::u64().map_err(|cause| Failure::call(format!("there is no random seed ({cause}); give --seed")))?;
+    Ok(bits >> (u64::BITS - SEED_BITS))
 }
 
 pub fn notes_json(notes: &[Note]) -> String {
@@ -47,7 +104,7 @@ pub fn notes_json(notes: &[Note]) -> String {
 }
 
 pub fn run(roll: &args::Roll, settings: &Settings, options: &Options, clock: &Clock) -> Result<(), Failure> {
-    let [text] = &words::rolls(&roll.words)[..] else {
+    let [text] = &words::rolls(&roll.words, options)[..] else {
         return Err(Failure::call("`oddly roll` takes one roll; join them with +, or repeat one with --times"));
     };
     if settings.shapes_a_table() {
@@ -56,24 +113,44 @@ pub fn run(roll: &args::Roll, settings: &Settings, options: &Options, clock: &Cl
     if !matches!(settings.format(), Format::Table | Format::Json) {
         return Err(Failure::call("`oddly roll` prints lines, or JSON with --format json"));
     }
-    let mut rolls = Rolls::new(text, roll.seed, options, clock)?;
-    let first = rolls.roll()?;
-    clock.clear();
-    drop(deadline::enter(Stage::Printing));
-    let mut out = BufWriter::new(std::io::stdout().lock());
-    if settings.format() == Format::Table {
-        remarks::show_notes(rolls.roller.notes(), None);
-        writeln!(out, "{first}")?;
-        for _ in 1..roll.times {
-            writeln!(out, "{}", rolls.roll()?)?;
-        }
-        return Ok(out.flush()?);
+    let play = |source, file| print(Rolls::new(source, roll.repeat, options, clock)?, file, settings.format());
+    if !words::names_a_file(text, options) {
+        return play(Source::Roll(text), None);
     }
+    let path = Path::new(text);
+    let sheet = file::read(path)?;
+    play(Source::Sheet(&sheet), Some(path)).map_err(|failure| failure.in_file(path))
+}
+
+fn print(mut rolls: Rolls, file: Option<&Path>, format: Format) -> Result<(), Failure> {
+    // Nothing is printed until one roll has worked.
+    let Some(first) = rolls.throw()? else { return Ok(()) };
+    rolls.clock.clear();
+    deadline::enter(Stage::Printing);
+    let mut out = BufWriter::new(std::io::stdout().lock());
+    if format == Format::Json {
+        return print_json(&first, rolls, &mut out);
+    }
+    remarks::show_notes(&rolls.notes(), file);
+    writeln!(out, "{}", first.roll)?;
+    while let Some(next) = rolls.throw()? {
+        writeln!(out, "{}", next.roll)?;
+    }
+    Ok(out.flush()?)
+}
+
+fn print_json(first: &Thrown, mut rolls: Rolls, out: &mut impl Write) -> Result<(), Failure> {
     write!(out, "{}{}", rolls.opening(), first.to_json())?;
-    let result = (1..roll.times).try_for_each(|_| Ok(write!(out, ",{}", rolls.roll()?.to_json())?));
+    let mut print_the_rest = || -> Result<(), Failure> {
+        while let Some(next) = rolls.throw()? {
+            write!(out, ",{}", next.to_json())?;
+        }
+        Ok(())
+    };
+    let result = print_the_rest();
     // The rolls so far are printed already, so a failure joins them in the same object.
-    let error = result.as_ref().err().map(|failure: &Failure| format!(r#","error":{}"#, failure.to_json()));
+    let error = result.as_ref().err().map(|failure| format!(r#","error":{}"#, failure.to_json()));
     writeln!(out, "{}{}}}", rolls.closing(), error.unwrap_or_default())?;
     out.flush()?;
-    result.map_err(|failure| Failure::InJson(Box::new(failure)))
+    result.map_err(Failure::printed_already)
 }

@@ -1,13 +1,15 @@
-//! `oddly sum`: the main job, by any method.
+//! `oddly sum 3`: the odds of every total of three alike dice, by any method.
 
+use std::collections::BTreeSet;
 use std::io::Write;
 
-use oddly::{Distribution, Format, Options, Report, classic};
+use oddly::{Distribution, Format, Options, Precision, Report, classic};
 
 use crate::args::{Method, Settings, Sum};
 use crate::deadline::{self, Stage};
 use crate::failure::Failure;
 
+/// So many of the dice in notation, as in `3d6` or `3d{1,1,2}`.
 fn label(sum: &Sum, dice: u64) -> String {
     match &sum.faces {
         Some(faces) => format!("{dice}d{{{}}}", faces.iter().map(i64::to_string).collect::<Vec<_>>().join(",")),
@@ -23,7 +25,7 @@ pub fn run(sum: &Sum, settings: &Settings, options: &Options) -> Result<Option<R
     }
     let count = match method {
         Method::Fast => return Ok(Some(oddly::evaluate(&[&label(sum, sum.dice)], options)?)),
-        Method::Forward if settings.working.exact || settings.showing.counts => {
+        Method::Forward if settings.precision() == Precision::Exact => {
             return Err(Failure::call("--method forward carries probabilities, so it is never exact; try rolling"));
         }
         Method::Enumerate => classic::enumerate,
@@ -39,7 +41,7 @@ pub fn run(sum: &Sum, settings: &Settings, options: &Options) -> Result<Option<R
     }
     let steps = classic::steps(die, sum.dice, options)?;
     if settings.format() == Format::Table && steps.iter().all(Distribution::is_exact) {
-        drop(deadline::enter(Stage::Printing));
+        deadline::enter(Stage::Printing);
         print_steps(&steps)?;
         return Ok(None);
     }
@@ -49,16 +51,16 @@ pub fn run(sum: &Sum, settings: &Settings, options: &Options) -> Result<Option<R
 /// The ways to make each total, with a row for each number of dice.
 fn print_steps(steps: &[Distribution]) -> std::io::Result<()> {
     let mut out = std::io::BufWriter::new(std::io::stdout().lock());
-    let totals: std::collections::BTreeSet<i64> = steps.iter().flat_map(Distribution::outcomes).collect();
-    let most = steps.last().and_then(|last| last.counts()?.max()).map_or(0, |most| most.to_string().len());
-    let width = totals.iter().map(|total| total.to_string().len()).fold(most, usize::max);
+    let totals: BTreeSet<i64> = steps.iter().flat_map(Distribution::outcomes).collect();
+    let most_digits = steps.last().and_then(|last| last.counts()?.max()).map_or(0, |most| most.to_string().len());
+    let width = totals.iter().map(|total| total.to_string().len()).fold(most_digits, usize::max);
     write!(out, "dice \\ total")?;
     totals.iter().try_for_each(|total| write!(out, " {total:>width$}"))?;
     for (dice, step) in (1..).zip(steps) {
         write!(out, "\n{dice:>4}        ")?;
         let mut rows = step.outcomes().zip(step.counts().into_iter().flatten()).peekable();
         for total in totals.iter().take_while(|total| Some(**total) <= step.highest()) {
-            let ways = rows.next_if(|row| row.0 == *total).map_or("·".into(), |row| row.1.to_string());
+            let ways = rows.next_if(|(outcome, _)| outcome == total).map_or("·".into(), |(_, ways)| ways.to_string());
             write!(out, " {ways:>width$}")?;
         }
     }

@@ -4,10 +4,13 @@ use std::path::PathBuf;
 use std::str::FromStr;
 use std::time::Duration;
 
+/// How far a full-width form, such as `７`, is from its ASCII one.
+const FULL_WIDTH_OFFSET: u32 = 0xfee0;
+
 /// Takes the full-width digits and typographic minus signs that come with pasted text.
 fn plain(text: &str) -> String {
     let plain = |letter: char| match letter {
-        '\u{ff01}'..='\u{ff5e}' => (letter as u32 - 0xfee0) as u8 as char,
+        '\u{ff01}'..='\u{ff5e}' => (letter as u32 - FULL_WIDTH_OFFSET) as u8 as char,
         '−' | '–' => '-',
         _ => letter,
     };
@@ -39,21 +42,8 @@ pub fn seconds(text: &str) -> Result<Duration, String> {
         .ok_or_else(|| "use a number of seconds above 0, such as 2.5".into())
 }
 
-/// `K`, `M`, `G` and `T` are powers of 1024, also with `iB` after them; with just `B`, of 1000.
 pub fn size(text: &str) -> Result<u64, String> {
-    let text = plain(text).to_ascii_lowercase();
-    let (number, unit) = text.split_at(text.find(|letter: char| letter.is_alphabetic()).unwrap_or(text.len()));
-    let scale = match (unit.get(..1).and_then(|prefix| "kmgt".find(prefix)), unit.get(1..)) {
-        _ if unit.is_empty() || unit == "b" => Some(1.0),
-        (Some(power), Some("" | "i" | "ib")) => Some(1024f64.powi(power as i32 + 1)),
-        (Some(power), Some("b")) => Some(1000f64.powi(power as i32 + 1)),
-        _ => None,
-    };
-    let bytes = number.trim().parse::<f64>().ok().zip(scale).map(|(number, scale)| number * scale);
-    bytes
-        .filter(|bytes| *bytes >= 1.0)
-        .map(|bytes| bytes as u64)
-        .ok_or_else(|| "use a size such as 512MiB or 4GiB".into())
+    oddly::shell::read_size(&plain(text)).map_err(|error| error.hint().unwrap_or_default().into())
 }
 
 pub fn picture(text: &str) -> Result<PathBuf, String> {

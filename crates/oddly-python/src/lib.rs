@@ -14,9 +14,9 @@ mod _engine {
     #[pymodule_export]
     use crate::table::Table;
     #[pymodule_export]
-    use crate::text::{evaluate, render, roll, run, sum_probabilities};
+    use crate::text::{Results, evaluate, render, roll, run, sum_probabilities};
     #[pymodule_export]
-    use crate::work::Work;
+    use crate::work::{Work, read_size};
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -1,6 +1,6 @@
-//! A distribution, and what can be read from it.
+//! A distribution, and what can be read from it: the `outcomes` of `2d6`, its `mean`, the chance of 7.
 
-use oddly::{Distribution, Error, Options, Output, Report, shell};
+use oddly::{Chance, Distribution, Error, Options, Output, Report, shell};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyTuple};
@@ -32,9 +32,9 @@ impl Table {
     }
 
     /// Refuses a tuple with a number for each row, of this many more bytes, if it would pass the memory limit.
-    fn check_room(&self, py: Python, bytes: usize, work: &Work) -> PyResult<()> {
+    fn check_room(&self, bytes: usize, work: &Work) -> PyResult<()> {
         let bytes = self.table.len() as f64 * (NUMBER_BYTES + bytes) as f64;
-        if bytes < SMALL_TUPLE { Ok(()) } else { work.run(py, |options| shell::check_memory(bytes, options)) }
+        if bytes < SMALL_TUPLE { Ok(()) } else { work.check_memory(bytes) }
     }
 
     /// The output that it came from, or else a new one with this label.
@@ -44,6 +44,14 @@ impl Table {
             None => Ok(Report::new([(label.into(), self.table.clone())], options)?.outputs()[0].clone()),
         }
     }
+}
+
+/// The ways and their total, or a float.
+fn to_python<'py>(py: Python<'py>, chance: &Chance) -> PyResult<Bound<'py, PyAny>> {
+    Ok(match chance.fraction() {
+        Some((ways, total)) => PyTuple::new(py, [to_int(py, ways)?, to_int(py, total)?])?.into_any(),
+        None => chance.to_f64().into_pyobject(py)?.into_any(),
+    })
 }
 
 #[pymethods]
@@ -65,17 +73,17 @@ impl Table {
     }
 
     fn outcomes<'py>(&self, py: Python<'py>, work: &Work) -> PyResult<Bound<'py, PyTuple>> {
-        self.check_room(py, 0, work)?;
+        self.check_room(0, work)?;
         PyTuple::new(py, self.table.outcomes())
     }
 
     fn probabilities<'py>(&self, py: Python<'py>, work: &Work) -> PyResult<Bound<'py, PyTuple>> {
-        self.check_room(py, 0, work)?;
+        self.check_room(0, work)?;
         PyTuple::new(py, work.run(py, |options| shell::probabilities(&self.table, options))?)
     }
 
     fn counts<'py>(&self, py: Python<'py>, work: &Work) -> PyResult<Bound<'py, PyTuple>> {
-        self.check_room(py, self.table.total().map_or(0, |total| total.to_le_bytes().len()), work)?;
+        self.check_room(self.table.total().map_or(0, |total| total.to_le_bytes().len()), work)?;
         work.run(py, |options| shell::list_rows(&self.table, options))?;
         let counts = self.table.counts().into_iter().flatten().map(|count| to_int(py, &count));
         PyTuple::new(py, counts.collect::<PyResult<Vec<_>>>()?)
@@ -101,17 +109,16 @@ impl Table {
         py.detach(|| self.table.percentile(percent))
     }
 
-    /// The chance of an outcome, and with `side` -1 or 1 of those below or above it: ways and total, or a float.
-    fn chance<'py>(&self, py: Python<'py>, outcome: i64, side: i8) -> PyResult<Bound<'py, PyAny>> {
-        let chance = py.detach(|| match side {
-            ..0 => self.table.at_most(outcome),
-            0 => self.table.exactly(outcome),
-            1.. => self.table.at_least(outcome),
-        });
-        Ok(match chance.fraction() {
-            Some((ways, total)) => PyTuple::new(py, [to_int(py, ways)?, to_int(py, total)?])?.into_any(),
-            None => chance.to_f64().into_pyobject(py)?.into_any(),
-        })
+    fn exactly<'py>(&self, py: Python<'py>, outcome: i64) -> PyResult<Bound<'py, PyAny>> {
+        to_python(py, &py.detach(|| self.table.exactly(outcome)))
+    }
+
+    fn at_least<'py>(&self, py: Python<'py>, outcome: i64) -> PyResult<Bound<'py, PyAny>> {
+        to_python(py, &py.detach(|| self.table.at_least(outcome)))
+    }
+
+    fn at_most<'py>(&self, py: Python<'py>, outcome: i64) -> PyResult<Bound<'py, PyAny>> {
+        to_python(py, &py.detach(|| self.table.at_most(outcome)))
     }
 
     fn equals(&self, py: Python, other: &Table) -> bool {

@@ -1,29 +1,43 @@
-//! Text in, and text out.
+//! Text in, such as `4d6kh3` or a sheet, and text out, such as its table.
 
-use oddly::{Error, Layout, Precision, Report, Roller};
+use oddly::{Error, Layout, Precision, Report, Roller, shell};
 use pyo3::prelude::*;
 
 use crate::table::Table;
-use crate::work::{Remark, Work, remark};
+use crate::work::{Remark, Work, raised, remark};
 
 /// The most text that the rolls of one call may come to.
 const MOST_ROLL_BYTES: usize = 64 << 20;
 
-type Results = (Vec<Table>, Vec<Remark>);
+/// A report, for the package to wrap.
+#[pyclass(frozen, module = "oddly._engine")]
+pub struct Results(Report);
 
-fn results(report: Report) -> Results {
-    (report.outputs().iter().filter_map(Table::of).collect(), report.notes().iter().map(remark).collect())
+#[pymethods]
+impl Results {
+    fn title(&self) -> Option<&str> {
+        self.0.title()
+    }
+
+    fn tables(&self) -> Vec<Table> {
+        self.0.outputs().iter().filter_map(Table::of).collect()
+    }
+
+    fn notes(&self) -> Vec<Remark> {
+        self.0.notes().iter().map(remark).collect()
+    }
 }
 
 #[pyfunction]
 pub fn evaluate(py: Python, rolls: Vec<String>, work: &Work) -> PyResult<Results> {
     let rolls: Vec<&str> = rolls.iter().map(String::as_str).collect();
-    work.run(py, |options| oddly::evaluate(&rolls, options)).map(results)
+    work.run(py, |options| oddly::evaluate(&rolls, options)).map(Results)
 }
 
 #[pyfunction]
-pub fn run(py: Python, program: &[u8], work: &Work) -> PyResult<Results> {
-    work.run(py, |options| oddly::run(program, options)).map(results)
+pub fn run(py: Python, source: &[u8], language: Option<&str>, work: &Work) -> PyResult<Results> {
+    let language = language.map(str::parse).transpose().map_err(raised)?;
+    work.run(py, |options| shell::run_file(source, language, options)).map(Results)
 }
 
 #[pyfunction]
@@ -35,17 +49,21 @@ pub fn sum_probabilities(py: Python, dice: u64, sides: u64, work: &Work) -> PyRe
 #[pyfunction]
 pub fn roll(py: Python, text: &str, seed: u64, times: u64, work: &Work) -> PyResult<(Vec<[String; 2]>, Vec<Remark>)> {
     work.run(py, |options| {
-        let (mut roller, mut rolls, mut bytes) = (Roller::new(text, seed, options)?, Vec::new(), 0);
+        let mut roller = Roller::new(text, seed, options)?;
+        let mut rolls = Vec::new();
+        let mut bytes = 0;
         while (rolls.len() as u64) < times && bytes < MOST_ROLL_BYTES {
             let roll = roller.roll()?;
-            let texts = [roll.to_string(), roll.to_json()];
-            bytes += texts[0].len() + texts[1].len();
-            rolls.push(texts);
+            let line = roll.to_string();
+            let json = roll.to_json();
+            bytes += line.len() + json.len();
+            rolls.push([line, json]);
         }
         Ok((rolls, roller.notes().iter().map(remark).collect()))
     })
 }
 
+/// The keywords of `render`.
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]
 pub struct Showing {
@@ -56,13 +74,17 @@ pub struct Showing {
     counts: bool,
     all: bool,
     digits: Option<usize>,
+    title: Option<String>,
 }
 
 impl Showing {
     fn layout(&self) -> Result<Layout, Error> {
         let layout = Layout::new().format(self.format.parse()?).view(self.view.parse()?).transpose(self.transpose);
         let layout = layout.summary(self.summary).counts(self.counts).all(self.all);
-        Ok(self.digits.into_iter().fold(layout, Layout::digits))
+        Ok(match self.digits {
+            Some(digits) => layout.digits(digits),
+            None => layout,
+        })
     }
 }
 
@@ -71,6 +93,7 @@ pub fn render(py: Python, tables: Vec<(String, Py<Table>)>, showing: Showing, wo
     work.run(py, |options| {
         let as_they_are = options.clone().precision(Precision::Auto);
         let outputs = tables.iter().map(|(label, table)| table.get().output(label, &as_they_are));
-        outputs.collect::<Result<Report, Error>>()?.render(&showing.layout()?, options)
+        let report = outputs.collect::<Result<Report, Error>>()?;
+        shell::titled(report, showing.title.clone()).render(&showing.layout()?, options)
     })
 }

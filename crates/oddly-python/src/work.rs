@@ -1,10 +1,10 @@
 //! Runs the engine under a caller's options: without the GIL, against the clock, and open to Ctrl-C.
 
-use std::sync::{Arc, Mutex, PoisonError};
-use std::thread;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::thread::{self, ThreadId};
 use std::time::{Duration, Instant};
 
-use oddly::{Error, ErrorKind, Note, Options, Precision};
+use oddly::{Error, ErrorKind, Note, Options, Precision, shell};
 use pyo3::prelude::*;
 
 /// Looking for a signal takes the GIL, which can mean a wait of 5 ms while other threads run.
@@ -28,42 +28,107 @@ impl Work {
         explode_depth: Option<u32>,
         settings: Vec<String>,
     ) -> PyResult<Work> {
-        let precision = exact.map_or(Precision::Auto, |exact| if exact { Precision::Exact } else { Precision::Float });
-        let options = Options::new().precision(precision).dialect(dialect.parse().map_err(raised)?);
-        let options = max_memory.into_iter().fold(options, Options::max_memory);
-        let options = explode_depth.into_iter().fold(options, Options::explode_depth);
-        let options = settings.iter().try_fold(options, |options, setting| options.set(setting)).map_err(raised)?;
+        let precision = match exact {
+            None => Precision::Auto,
+            Some(true) => Precision::Exact,
+            Some(false) => Precision::Float,
+        };
+        let mut options = Options::new().precision(precision).dialect(dialect.parse().map_err(raised)?);
+        if let Some(bytes) = max_memory {
+            options = options.max_memory(bytes);
+        }
+        if let Some(depth) = explode_depth {
+            options = options.explode_depth(depth);
+        }
+        for setting in &settings {
+            options = options.set(setting).map_err(raised)?;
+        }
         let timeout = seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds.max(0.0)).ok());
         Ok(Work { options, deadline: timeout.and_then(|timeout| Instant::now().checked_add(timeout)) })
+    }
+
+    /// Refuses if this many bytes would pass the memory limit.
+    pub fn check_memory(&self, bytes: f64) -> PyResult<()> {
+        shell::check_memory(bytes, &self.within_system_limit()).map_err(raised)
     }
 }
 
 impl Work {
     pub fn run<T: Send>(&self, py: Python, job: impl FnOnce(&Options) -> Result<T, Error> + Send) -> PyResult<T> {
-        let (caller, deadline) = (thread::current().id(), self.deadline);
-        // When signals were last looked for, and what their handler raised.
-        let signals = Arc::new(Mutex::new((Instant::now(), None::<PyErr>)));
-        let seen = signals.clone();
-        let options = self.options.clone().on_progress(move |_| {
-            let now = Instant::now();
-            if thread::current().id() == caller {
-                let mut seen = seen.lock().unwrap_or_else(PoisonError::into_inner);
-                if seen.1.is_none() && now - seen.0 > SIGNALS_EVERY {
-                    *seen = (now, Python::try_attach(|py| py.check_signals().err()).flatten());
-                }
-                if seen.1.is_some() {
-                    return false;
-                }
-            }
-            deadline.is_none_or(|deadline| now < deadline)
+        let signals = Arc::new(Signals::of_this_thread());
+        let options = self.within_system_limit().on_progress({
+            let signals = signals.clone();
+            let deadline = self.deadline;
+            move |_| !signals.have_raised() && deadline.is_none_or(|deadline| Instant::now() < deadline)
         });
         let result = py.detach(|| job(&options));
-        let interrupt = signals.lock().unwrap_or_else(PoisonError::into_inner).1.take();
-        interrupt.map_or_else(|| result.map_err(raised), Err)
+        match signals.latest().raised.take() {
+            Some(interrupt) => Err(interrupt),
+            None => result.map_err(raised),
+        }
+    }
+
+    /// A failed allocation would end the interpreter. The limit is read each time, since a program may set its own.
+    fn within_system_limit(&self) -> Options {
+        shell::with_memory_at_most(self.options.clone(), system_memory_limit().map_or(u64::MAX, shell::usable_memory))
     }
 }
 
-/// A note as JSON, and the text that it is about.
+/// The lower of `ulimit -v` and `ulimit -d`.
+#[cfg(all(unix, not(target_os = "openbsd")))]
+fn system_memory_limit() -> Option<u64> {
+    use rustix::process::{Resource, getrlimit};
+
+    [Resource::As, Resource::Data].into_iter().filter_map(|limit| getrlimit(limit).current).min()
+}
+
+#[cfg(not(all(unix, not(target_os = "openbsd"))))]
+fn system_memory_limit() -> Option<u64> {
+    None
+}
+
+/// Gives Python's signal handlers their turn during long work. They run only on the thread that made the call.
+struct Signals {
+    caller: ThreadId,
+    latest: Mutex<Look>,
+}
+
+/// One look for signals.
+struct Look {
+    time: Instant,
+    /// What a handler raised, such as `KeyboardInterrupt`.
+    raised: Option<PyErr>,
+}
+
+impl Signals {
+    fn of_this_thread() -> Signals {
+        Signals { caller: thread::current().id(), latest: Mutex::new(Look { time: Instant::now(), raised: None }) }
+    }
+
+    fn latest(&self) -> MutexGuard<'_, Look> {
+        self.latest.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn have_raised(&self) -> bool {
+        if thread::current().id() != self.caller {
+            return false;
+        }
+        let mut look = self.latest();
+        if look.raised.is_none() && look.time.elapsed() > SIGNALS_EVERY {
+            look.time = Instant::now();
+            look.raised = Python::try_attach(|py| py.check_signals().err()).flatten();
+        }
+        look.raised.is_some()
+    }
+}
+
+/// The bytes in a size such as `512MiB`.
+#[pyfunction]
+pub fn read_size(text: &str) -> PyResult<u64> {
+    shell::read_size(text).map_err(raised)
+}
+
+/// A note as JSON, and the text that it is about: the arguments of the package's `read_note`.
 pub type Remark = (String, Option<String>);
 
 pub fn remark(note: &Note) -> Remark {

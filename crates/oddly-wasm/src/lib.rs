@@ -1,35 +1,39 @@
 //! The engine as the web page's worker sees it: JSON in, JSON out.
+//!
+//! The worker has `3d6` solved once, and then asks for its table, its chart and its downloads.
 
-mod editor;
+mod problem;
 mod spelling;
+#[cfg(test)]
+mod tests;
 
-use oddly::{Distribution, Error, Format, Layout, Options, Output, Precision, Report, classic, shell};
+use oddly::{Distribution, Error, Format, Layout, Options, Output, Report, classic, shell};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use wasm_bindgen::prelude::wasm_bindgen;
 
-use editor::Editor;
+use problem::Problem;
 
 /// Phones end a page that takes much more.
 const MAX_MEMORY: u64 = 512 << 20;
+/// The outputs that get a line in the legend.
 const LEGEND_LINES: usize = 12;
+/// In place of a share of the work, when its size is not known.
+const UNKNOWN_SHARE: f64 = -1.0;
 
+#[cfg(target_family = "wasm")]
 #[wasm_bindgen]
 extern "C" {
-    /// The worker's hook for progress: a share from 0 to 1, or -1 if the size of the work is not known.
+    /// The worker's hook for progress: a share from 0 to 1, or [`UNKNOWN_SHARE`].
     #[wasm_bindgen(js_name = oddlyProgress)]
     fn progress(fraction: f64);
 }
 
-#[derive(Deserialize)]
-struct Problem {
-    text: String,
-    language: String,
-    dialect: String,
-    sweep: String,
-    fractions: bool,
-}
+/// The tests run natively, with no worker to tell.
+#[cfg(not(target_family = "wasm"))]
+fn progress(_fraction: f64) {}
 
+/// The controls above the results.
 #[derive(Deserialize)]
 struct Showing {
     view: String,
@@ -46,7 +50,7 @@ impl Showing {
 
 fn options() -> Options {
     Options::new().max_memory(MAX_MEMORY).on_progress(|so_far| {
-        progress(so_far.fraction().unwrap_or(-1.0));
+        progress(so_far.fraction().unwrap_or(UNKNOWN_SHARE));
         true
     })
 }
@@ -74,24 +78,11 @@ impl Engine {
     /// Computes a report. The answer has the language that was taken, the notes, and the error if there is one.
     pub fn solve(&mut self, problem: &str) -> Result<String, String> {
         let problem: Problem = read(problem)?;
-        let editor = Editor::new(&problem.text, &problem.language);
+        // The last report's memory is freed before the next is made.
         self.report = None;
-        let solved = (|| {
-            let options = options().precision(if problem.fractions { Precision::Exact } else { Precision::Auto });
-            if editor.is_program {
-                return oddly::run(&problem.text, &options);
-            }
-            let mut sweeps = problem.sweep.split(';').filter(|sweep| !sweep.trim().is_empty());
-            oddly::evaluate(&editor.rolls(), &sweeps.try_fold(options.dialect(problem.dialect.parse()?), Options::set)?)
-        })();
-        let (notes, error): (Vec<Value>, _) = match &solved {
-            Ok(report) => (report.notes().iter().map(|note| editor.remark(note)).collect(), None),
-            Err(error) => (Vec::new(), Some(editor.remark(error))),
-        };
-        let limit = solved.as_ref().is_err_and(|error| error.kind() == oddly::ErrorKind::Limit);
-        self.report = solved.ok();
-        let language = if editor.is_program { "anydice" } else { "rolls" };
-        Ok(json!({"language": language, "notes": notes, "error": error, "limit": limit}).to_string())
+        let mut solved = problem.solve(options());
+        self.report = solved.report.take();
+        serde_json::to_string(&solved).map_err(|error| error.to_string())
     }
 
     fn report(&self) -> Result<&Report, String> {
@@ -100,7 +91,8 @@ impl Engine {
 
     /// The report as `json`, `csv` or `svg`, just as the command line writes it.
     pub fn render(&self, format: &str, showing: &str) -> Result<String, String> {
-        let (report, showing) = (self.report()?, read::<Showing>(showing)?);
+        let report = self.report()?;
+        let showing: Showing = read(showing)?;
         let rendered = format.parse().and_then(|format| report.render(&showing.layout(format)?, &options()));
         rendered.map_err(|error| error.to_string())
     }
@@ -131,7 +123,8 @@ impl Engine {
             let deviation = decimal(table.and_then(Distribution::deviation));
             json!({"label": output.label(), "mean": mean, "deviation": deviation, "yes": yes})
         };
-        Ok(Value::from_iter(self.report()?.outputs().iter().take(LEGEND_LINES).map(figures)).to_string())
+        let outputs = self.report.as_ref().map(Report::outputs).unwrap_or_default();
+        Ok(Value::from_iter(outputs.iter().take(LEGEND_LINES).map(figures)).to_string())
     }
 }
 

@@ -32,6 +32,11 @@ pub fn check_memory(bytes: f64, options: &Options) -> Result<()> {
     Meter::new(options).reserve(bytes).map(drop)
 }
 
+/// The report under this title.
+pub fn titled(report: Report, title: Option<String>) -> Report {
+    Report { title, ..report }
+}
+
 /// These options, with the memory limit lowered to this many bytes if it was above them.
 pub fn with_memory_at_most(options: Options, bytes: u64) -> Options {
     let lower = options.max_memory.min(bytes);

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, SupportsIndex
 
 from . import _engine
 from ._distribution import Distribution, Operand, kept, of
-from ._options import Options, work
+from ._options import Options, on_the_clock, work
+from ._options import options as limited
 from ._values import count, outcome, whole, wrong
 
 if TYPE_CHECKING:
@@ -32,19 +32,29 @@ def die(faces: Iterable[int] | Mapping[int, int], **options: Unpack[Options]) ->
     """
     if not isinstance(faces, Iterable):
         raise TypeError("die takes a list or a dict of faces; for faces from 1 to 6, write oddly.d(6)")
+    with limited(**options):
+        return of(_engine.weighted(_faces_and_ways(faces), work()))
+
+
+def _faces_and_ways(faces: Iterable[int] | Mapping[int, int]) -> Iterator[tuple[int, int]]:
     # A pandas Series is no Mapping, and iterating over it would give its weights as faces.
-    pairs = faces.items() if hasattr(faces, "items") else Counter(faces).items()
-    rows = [(outcome(face, "a face"), whole(ways, "a number of ways")) for face, ways in pairs]
-    for face, ways in rows:
-        if ways < 0:
-            raise wrong(f"the face {face} has a negative number of ways", "use 0 or more", "negative-count")
-    return of(_engine.weighted(rows, work(options)))
+    if not hasattr(faces, "items"):
+        return ((outcome(face, "a face"), 1) for face in on_the_clock(faces))
+    return (_weighted(face, ways) for face, ways in on_the_clock(faces.items()))
 
 
-def _pool(rolls: tuple[Operand, ...]) -> list[tuple[int, Operand]]:
+def _weighted(face: int, ways: int) -> tuple[int, int]:
+    face = outcome(face, "a face")
+    ways = whole(ways, "a number of ways")
+    if ways < 0:
+        raise wrong(f"the face {face} has a negative number of ways", "use 0 or more", "negative-count")
+    return face, ways
+
+
+def _pool(rolls: tuple[Operand, ...]) -> Iterator[tuple[int, Operand]]:
     if not rolls or isinstance(rolls[0], list | tuple):
         raise TypeError("give each roll as an argument, as in highest(d(8), d(6)) or highest(*rolls)")
-    return [(1, roll) for roll in rolls]
+    return ((1, roll) for roll in rolls)
 
 
 def highest(*rolls: Operand, keep: int = 1, **options: Unpack[Options]) -> Distribution:
@@ -53,7 +63,7 @@ def highest(*rolls: Operand, keep: int = 1, **options: Unpack[Options]) -> Distr
     >>> oddly.highest(oddly.d(8).explode(), oddly.d(6).explode()).at_least(4)
     Fraction(13, 16)
     """
-    return kept(_pool(rolls), True, keep, options)
+    return kept(_pool(rolls), "highest", keep, options)
 
 
 def lowest(*rolls: Operand, keep: int = 1, **options: Unpack[Options]) -> Distribution:
@@ -62,7 +72,7 @@ def lowest(*rolls: Operand, keep: int = 1, **options: Unpack[Options]) -> Distri
     >>> oddly.lowest(oddly.d(6), 4).counts
     (1, 1, 1, 3)
     """
-    return kept(_pool(rolls), False, keep, options)
+    return kept(_pool(rolls), "lowest", keep, options)
 
 
 def sum_probabilities(dice: SupportsIndex, sides: SupportsIndex = 6, **options: Unpack[Options]) -> list[float]:
@@ -71,5 +81,6 @@ def sum_probabilities(dice: SupportsIndex, sides: SupportsIndex = 6, **options: 
     >>> oddly.sum_probabilities(2, sides=2)
     [0.25, 0.5, 0.25]
     """
-    dice, sides = count(dice, "the number of dice"), max(outcome(sides, "the number of sides"), 0)
+    dice = count(dice, "the number of dice")
+    sides = max(outcome(sides, "the number of sides"), 0)
     return _engine.sum_probabilities(dice, sides, work(options))

@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from bisect import bisect_left
+from collections.abc import Callable, Iterable
 from fractions import Fraction
 from functools import cached_property
-from itertools import compress
-from typing import TYPE_CHECKING, Any, NoReturn, SupportsIndex, TypeAlias, TypeVar, Union
+from typing import TYPE_CHECKING, Any, Literal, NoReturn, SupportsIndex, TypeAlias, Union
 
 from . import _engine
 from ._answers import Verdict, chance
 from ._engine import Table
 from ._errors import InputError, Note
-from ._options import Options, time_left, work
+from ._intake import to_keep
+from ._options import Options, on_the_clock, work
 from ._options import options as limited
 from ._showing import Result, optional
 from ._values import HIGHEST, LOWEST, MaybeNone, count, outcome, whole, wrong
@@ -24,7 +25,6 @@ Operand: TypeAlias = Union["Distribution", SupportsIndex]
 Faces: TypeAlias = SupportsIndex | Iterable[int] | Callable[[int], object]
 
 
-_T = TypeVar("_T")
 # A distribution with more rows than this is hashed by its outline.
 _HASHED_ROWS = 100_000
 
@@ -56,7 +56,7 @@ def _apply(sign: str, left: Operand, right: Operand) -> Distribution:
         raise wrong("an outcome does not fit in 64 bits", "use smaller numbers", "overflow") from None
 
 
-def _operator(sign: str, reflected: bool = False) -> Callable[[Distribution, Operand], Distribution]:
+def _operator(sign: str, *, reflected: bool = False) -> Callable[[Distribution, Operand], Distribution]:
     def method(self: Distribution, other: Operand) -> Any:
         if not isinstance(other, Distribution) and not hasattr(other, "__index__"):
             return NotImplemented
@@ -104,7 +104,8 @@ class Distribution(Result):
         >>> oddly.odds("2*d3").outcomes, oddly.odds("d6 vs d6").outcomes
         ((2, 4, 6), ('win', 'tie', 'lose'))
         """
-        names, outcomes = self._table.names(), self._table.outcomes(work())
+        names = self._table.names()
+        outcomes = self._table.outcomes(work())
         return outcomes if names is None else tuple(names[index] for index in outcomes)
 
     @cached_property
@@ -164,19 +165,19 @@ class Distribution(Result):
         (Fraction(1, 6), Fraction(5, 12))
         """
         if not isinstance(outcome, str):
-            return self._chance(outcome, 0)
+            return self._chance(outcome, Table.exactly)
         names = self._table.names() or []
         if outcome not in names:
             raise wrong(f"there is no result {outcome!r}", f"use {', '.join(map(repr, names)) or 'a number'}")
-        return chance(self._table.chance(names.index(outcome), 0))
+        return chance(self._table.exactly(names.index(outcome)))
 
     def at_least(self, outcome: SupportsIndex) -> Fraction | float:
         """The chance of this outcome or a higher one."""
-        return self._chance(outcome, 1)
+        return self._chance(outcome, Table.at_least)
 
     def at_most(self, outcome: SupportsIndex) -> Fraction | float:
         """The chance of this outcome or a lower one."""
-        return self._chance(outcome, -1)
+        return self._chance(outcome, Table.at_most)
 
     def keep_highest(self, keep: int = 1, *, of: int, **options: Unpack[Options]) -> Distribution:
         """The total of the best `keep` of so many rolls of this.
@@ -184,7 +185,7 @@ class Distribution(Result):
         >>> oddly.d(6).keep_highest(3, of=4) == oddly.odds("4d6kh3")
         True
         """
-        return kept([(count(of, "the number of dice"), self)], True, keep, options)
+        return kept([(count(of, "the number of dice"), self)], "highest", keep, options)
 
     def keep_lowest(self, keep: int = 1, *, of: int, **options: Unpack[Options]) -> Distribution:
         """The total of the worst `keep` of so many rolls of this.
@@ -192,7 +193,7 @@ class Distribution(Result):
         >>> oddly.d(20).keep_lowest(of=2).at_least(11)
         Fraction(1, 4)
         """
-        return kept([(count(of, "the number of dice"), self)], False, keep, options)
+        return kept([(count(of, "the number of dice"), self)], "lowest", keep, options)
 
     def explode(self, on: Faces | None = None, *, depth: int | None = None, **options: Unpack[Options]) -> Distribution:
         """Rolls again and adds, as long as the roll is the highest outcome, and at most `depth` more times.
@@ -228,7 +229,7 @@ class Distribution(Result):
         2.475
         """
         with limited(**options):
-            results = [operand(result, "a result of the function") for result in self._each(function)]
+            results = (operand(function(each), "a result of the function") for each in to_keep(self.outcomes))
             return of(_engine.mix(self._table, results, work()))
 
     def eq(self, other: Operand) -> Distribution:
@@ -258,17 +259,28 @@ class Distribution(Result):
         >>> oddly.odds("2d2").to_pandas().to_dict()
         {2: 0.25, 3: 0.5, 4: 0.25}
         """
-        pandas, (outcomes, probabilities) = optional("pandas"), self.to_numpy()
+        pandas = optional("pandas")
+        outcomes, probabilities = self.to_numpy()
         return pandas.Series(probabilities, pandas.Index(outcomes, name="outcome"), name=self.label or "probability")
 
-    __add__, __radd__ = _operator("+"), _operator("+", True)
-    __sub__, __rsub__ = _operator("-"), _operator("-", True)
-    __mul__, __rmul__ = _operator("*"), _operator("*", True)
-    __floordiv__, __rfloordiv__ = _operator("//"), _operator("//", True)
-    __mod__, __rmod__ = _operator("%"), _operator("%", True)
-    __pow__, __rpow__ = _operator("**"), _operator("**", True)
-    __matmul__, __rmatmul__ = _operator("@"), _operator("@", True)
-    __lt__, __le__, __gt__, __ge__ = _operator("<"), _operator("<="), _operator(">"), _operator(">=")
+    __add__ = _operator("+")
+    __radd__ = _operator("+", reflected=True)
+    __sub__ = _operator("-")
+    __rsub__ = _operator("-", reflected=True)
+    __mul__ = _operator("*")
+    __rmul__ = _operator("*", reflected=True)
+    __floordiv__ = _operator("//")
+    __rfloordiv__ = _operator("//", reflected=True)
+    __mod__ = _operator("%")
+    __rmod__ = _operator("%", reflected=True)
+    __pow__ = _operator("**")
+    __rpow__ = _operator("**", reflected=True)
+    __matmul__ = _operator("@")
+    __rmatmul__ = _operator("@", reflected=True)
+    __lt__ = _operator("<")
+    __le__ = _operator("<=")
+    __gt__ = _operator(">")
+    __ge__ = _operator(">=")
 
     def __neg__(self) -> Distribution:
         return _apply("-", 0, self)
@@ -293,7 +305,9 @@ class Distribution(Result):
 
     def __ne__(self, other: object) -> Any:
         same = self.__eq__(other)
-        return same if same is NotImplemented else Verdict(True) if isinstance(same, Verdict) else not same
+        if same is NotImplemented:
+            return same
+        return Verdict(True) if isinstance(same, Verdict) else not same
 
     def __eq__(self, other: object) -> Any:
         if not isinstance(other, Distribution):
@@ -339,30 +353,35 @@ class Distribution(Result):
     def _by_name(self) -> dict[object, Fraction | float]:
         return {name: self.exactly(name) for name in self.outcomes}
 
-    def _chance(self, outcome: SupportsIndex, side: int) -> Fraction | float:
-        table, outcome = self._numbers(), whole(outcome, "an outcome")
+    def _chance(self, outcome: SupportsIndex, ask: Callable[[Table, int], tuple[int, int] | float]) -> Fraction | float:
+        table = self._numbers()
+        outcome = whole(outcome, "an outcome")
         if LOWEST <= outcome <= HIGHEST:
-            return chance(table.chance(outcome, side))
-        certain = side * outcome < 0 and table.rows() > 0
-        return Fraction(certain) if self.exact else float(certain)
-
-    def _each(self, function: Callable[[Any], _T]) -> Iterator[_T]:
-        """Calls the user's function with each outcome, under the time limit."""
-        timed = time_left() is not None
-        for each in self.outcomes:
-            yield function(each)
-            if timed:
-                time_left()
+            return chance(ask(table, outcome))
+        # Every roll is at least a number below all outcomes, and at most one above them.
+        is_certain = ask is (Table.at_least if outcome < 0 else Table.at_most) and table.rows() > 0
+        return Fraction(is_certain) if self.exact else float(is_certain)
 
     def _matching(self, on: Faces) -> set[int]:
+        """The outcomes that `on` names. Others are not kept, so it may be of any length."""
         faces = self._numbers().outcomes(work())
         if callable(on):
-            return set(compress(faces, self._each(on)))
+            return set(to_keep(face for face in on_the_clock(faces) if on(face)))
         if isinstance(on, range):
-            return {face for face in faces if face in on}
-        return {outcome(face, "a face") for face in (on if isinstance(on, Iterable) else [on])}
+            return set(to_keep(face for face in on_the_clock(faces) if face in on))
+        named = (outcome(face, "a face") for face in on_the_clock(on if isinstance(on, Iterable) else [on]))
+        return {face for face in named if _is_among(face, faces)}
 
 
-def kept(dice: Sequence[tuple[int, Operand]], highest: bool, keep: int, options: Options) -> Distribution:
-    pool = [(number, operand(die, "a die")) for number, die in dice]
-    return of(_engine.keep(pool, highest, count(keep, "the number of dice to keep"), work(options)))
+def _is_among(face: int, ascending: tuple[int, ...]) -> bool:
+    place = bisect_left(ascending, face)
+    return place < len(ascending) and ascending[place] == face
+
+
+def kept(
+    dice: Iterable[tuple[int, Operand]], end: Literal["highest", "lowest"], keep: int, options: Options
+) -> Distribution:
+    """The total of the dice at one end of a pool, which has so many dice of each kind."""
+    with limited(**options):
+        pool = ((number, operand(die, "a die")) for number, die in to_keep(dice))
+        return of(_engine.keep(pool, end, count(keep, "the number of dice to keep"), work()))

@@ -34,8 +34,8 @@ class Note:
 
 def read_note(fields_json: str, text: str | None) -> Note:
     fields = json.loads(fields_json)
-    hint, span = fields["hint"], fields["span"]
-    return Note(fields["code"], fields["message"], hint, span and tuple(span), text, tuple(fields.get("rewrites", ())))
+    span = fields["span"] and tuple(fields["span"])
+    return Note(fields["code"], fields["message"], fields["hint"], span, text, tuple(fields.get("rewrites", ())))
 
 
 class Error(Exception):
@@ -52,19 +52,25 @@ class Error(Exception):
 
     def __init__(self, note: Note) -> None:
         super().__init__(note)
-        self.code, self.message, self.hint = note.code, note.message, note.hint
-        self.span, self.text, self.rewrites = note.span, note.text, note.rewrites
+        self.code = note.code
+        self.message = note.message
+        self.hint = note.hint
+        self.span = note.span
+        self.text = note.text
+        self.rewrites = note.rewrites
 
     def __str__(self) -> str:
         lines = [self.message, *self._place(), *([f"hint: {self.hint}"] if self.hint else [])]
         return "\n".join(lines)
 
     def _place(self) -> list[str]:
+        """The line that the error is in, and under it a line of carets."""
         if not self.text or not self.span or self.span == (0, 0):
             return []
         start, end = self.span
         earlier = re.split("\r\n|[\r\n]", self.text[:start])
-        before, rest = earlier[-1][-_CONTEXT:], re.split("[\r\n]", self.text[start : start + _CONTEXT])[0]
+        before = earlier[-1][-_CONTEXT:]
+        rest = re.split("[\r\n]", self.text[start : start + _CONTEXT])[0]
         heading = f"  line {len(earlier)}: " if len(self.text.strip().splitlines()) > 1 else "  "
         shown = "".join(letter if letter.isprintable() else " " for letter in before + rest)
         return [heading + shown, " " * len(heading + before) + "^" * max(1, min(end - start, len(rest)))]

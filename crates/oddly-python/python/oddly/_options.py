@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import builtins
-import re
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager
 from contextvars import ContextVar
-from typing import TYPE_CHECKING, Any, TypedDict
+from itertools import islice
+from typing import TYPE_CHECKING, NamedTuple, TypedDict, TypeVar
 
-from ._engine import Work
+from ._engine import Work, read_size
 from ._errors import LimitError, Note
 from ._values import count, outcome, text, wrong
 
@@ -30,75 +30,129 @@ class Options(TypedDict, total=False):
     set: Mapping[str, int | str | Iterable[int]] | None
 
 
-# One more than the most outputs, so that the engine refuses an endless list of values.
+class _Checked(NamedTuple):
+    """Options that have been checked, and merged with those of the blocks around them."""
+
+    exact: bool | None = None
+    deadline: float | None = None
+    """A reading of `time.monotonic`."""
+    max_memory: int | None = None
+    dialect: str = "default"
+    explode_depth: int | None = None
+    settings: tuple[str, ...] = ()
+    """As the command line writes them: "ac=10..20"."""
+
+
+_T = TypeVar("_T")
+_Limit = TypeVar("_Limit", int, float)
+
+# One more than the most outputs, so that the engine refuses an endless list of values. Likewise for names.
 _MOST_VALUES = 100_001
-_PLAIN = Work(None, None, None, "default", None, [])
-# The checked options of the blocks that we are in, with `timeout` as a reading of the clock.
-_in_force: ContextVar[dict[str, Any] | None] = ContextVar("oddly.options", default=None)
+_MOST_NAMES = 101
+_DEEPEST = 2**32 - 1
+_DEFAULTS = _Checked()
+_PLAIN_WORK = Work(*_DEFAULTS)
+_in_force: ContextVar[_Checked] = ContextVar("oddly.options", default=_DEFAULTS)
 
 
-def _bytes(size: int | str) -> int:
-    if isinstance(size, str):
-        parts = re.fullmatch(r"(\d+\.?\d*) *(?:([kmgt])(i?b?)|b?)", size.strip().lower())
-        unit = (1000 if parts[3] == "b" else 1024) ** (" kmgt".index(parts[2] or " ")) if parts else 0
-        size = int(min(float(parts[1]) * unit, 2**62)) if parts else 0
-    if outcome(size, "max_memory") < 1:
+def _seconds_until(deadline: float | None) -> float | None:
+    """The engine looks at the clock only in long work, so each call does so here."""
+    if deadline is None:
+        return None
+    seconds = deadline - time.monotonic()
+    if seconds <= 0:
+        raise LimitError(Note("time-limit", "the time limit was reached", "allow more time, or use fewer dice"))
+    return seconds
+
+
+def _until(deadline: float | None, items: Iterable[_T]) -> Iterator[_T]:
+    for item in items:
+        if deadline is not None:
+            _seconds_until(deadline)
+        yield item
+
+
+def on_the_clock(items: Iterable[_T]) -> Iterator[_T]:
+    """The items, for as long as the time limit in force allows."""
+    return _until(_in_force.get().deadline, items)
+
+
+def _lower(asked: _Limit, in_force: _Limit | None) -> _Limit:
+    return asked if in_force is None else min(asked, in_force)
+
+
+def _exact(given: Options, in_force: bool | None) -> bool | None:
+    """True for exact, False for floating point, and None for whichever suits."""
+    if given.get("exact") and given.get("float"):
+        raise wrong("exact and float exclude each other", "leave one out", "bad-option")
+    if given.get("exact") or given.get("float"):
+        return bool(given.get("exact"))
+    is_turned_off = ("exact" if in_force else "float") in given
+    return None if is_turned_off else in_force
+
+
+def _deadline(timeout: float | None, in_force: float | None) -> float | None:
+    if timeout is None:
+        return in_force
+    if not timeout > 0:
+        raise wrong(f"timeout is {timeout}", "use a number of seconds above 0", "bad-option")
+    return _lower(time.monotonic() + timeout, in_force)
+
+
+def _max_memory(size: int | str | None, in_force: int | None) -> int | None:
+    if size is None:
+        return in_force
+    most = read_size(text(size)) if isinstance(size, str) else outcome(size, "max_memory")
+    if most < 1:
         raise wrong("max_memory is not a size", 'use a number of bytes, or a size such as "512MiB"', "bad-option")
-    return int(size)
+    return _lower(most, in_force)
 
 
-def _setting(name: str, values: int | str | Iterable[int]) -> str:
+def _setting(name: str, values: int | str | Iterable[int], deadline: float | None) -> str:
     if isinstance(values, range) and values.step == 1:
         values = f"{values.start}..{values.stop - 1}"
     elif not isinstance(values, str):
-        several = zip(range(_MOST_VALUES), values if isinstance(values, Iterable) else [values], strict=False)
-        values = ",".join(str(outcome(value, f"the value of {name}")) for _, value in several)
+        several = islice(values, _MOST_VALUES) if isinstance(values, Iterable) else [values]
+        values = ",".join(str(outcome(value, f"the value of {name}")) for value in _until(deadline, several))
     return text(f"{name}={values}")
 
 
-def _merged(given: Options) -> dict[str, Any]:
+def _settings(given: Options, deadline: float | None) -> tuple[str, ...]:
+    names = given.get("set")
+    if names is None:
+        return ()
+    if not isinstance(names, Mapping):
+        raise TypeError('set takes a dict, such as {"ac": 15}')
+    return tuple(_setting(name, values, deadline) for name, values in islice(names.items(), _MOST_NAMES))
+
+
+def _merged(given: Options | None) -> _Checked:
     """The options in force, with these on top. A limit that is in force can be lowered, and not raised."""
+    in_force = _in_force.get()
+    if not given:
+        return in_force
     for name in given.keys() - Options.__annotations__.keys():
         raise TypeError(f"there is no option {name!r}; use {', '.join(Options.__annotations__)}")
-    merged = dict(_in_force.get() or {})
-    if given.get("exact") and given.get("float"):
-        raise wrong("exact and float exclude each other", "leave one out", "bad-option")
-    for name, exact in (("exact", True), ("float", False)):
-        if given.get(name):
-            merged["exact"] = exact
-        elif name in given and merged.get("exact") is exact:
-            del merged["exact"]
-    if (timeout := given.get("timeout")) is not None:
-        if not timeout > 0:
-            raise wrong(f"timeout is {timeout}", "use a number of seconds above 0", "bad-option")
-        merged["timeout"] = min(time.monotonic() + timeout, merged.get("timeout", float("inf")))
-    if (size := given.get("max_memory")) is not None:
-        merged["max_memory"] = min(_bytes(size), merged.get("max_memory", 2**63))
-    if (dialect := given.get("dialect")) is not None:
-        merged["dialect"] = dialect
-    if (depth := given.get("explode_depth")) is not None:
-        merged["explode_depth"] = min(count(depth, "explode_depth"), 2**32 - 1)
-    if (names := given.get("set")) is not None:
-        if not isinstance(names, Mapping):
-            raise TypeError('set takes a dict, such as {"ac": 15}')
-        merged["set"] = [*merged.get("set", ()), *(_setting(name, values) for name, values in names.items())]
-    return merged
-
-
-def time_left(merged: Mapping[str, Any] | None = None) -> float | None:
-    """The seconds that remain. The engine looks at the clock only in long work, so each call does so here."""
-    deadline = (merged or _in_force.get() or {}).get("timeout")
-    if deadline is not None and time.monotonic() >= deadline:
-        raise LimitError(Note("time-limit", "the time limit was reached", "allow more time, or use fewer dice"))
-    return None if deadline is None else float(deadline - time.monotonic())
+    deadline = _deadline(given.get("timeout"), in_force.deadline)
+    dialect = given.get("dialect")
+    depth = given.get("explode_depth")
+    return _Checked(
+        exact=_exact(given, in_force.exact),
+        deadline=deadline,
+        max_memory=_max_memory(given.get("max_memory"), in_force.max_memory),
+        dialect=in_force.dialect if dialect is None else dialect,
+        explode_depth=in_force.explode_depth if depth is None else min(count(depth, "explode_depth"), _DEEPEST),
+        settings=in_force.settings + _settings(given, deadline),
+    )
 
 
 def work(given: Options | None = None) -> Work:
-    if not given and _in_force.get() is None:
-        return _PLAIN
-    merged = _merged(given or {})
-    reading = merged.get("dialect", "default"), merged.get("explode_depth"), merged.get("set", ())
-    return Work(merged.get("exact"), time_left(merged), merged.get("max_memory"), *reading)
+    """The options for one call of the engine."""
+    merged = _merged(given)
+    if merged is _DEFAULTS:
+        return _PLAIN_WORK
+    seconds = _seconds_until(merged.deadline)
+    return Work(merged.exact, seconds, merged.max_memory, merged.dialect, merged.explode_depth, merged.settings)
 
 
 class _Block:
@@ -108,7 +162,7 @@ class _Block:
         self._given = given
 
     def __enter__(self) -> None:
-        self._token = _in_force.set(_merged(self._given) if self._given else _in_force.get())
+        self._token = _in_force.set(_merged(self._given))
 
     def __exit__(self, *error: object) -> None:
         _in_force.reset(self._token)
@@ -128,7 +182,7 @@ def options(**given: Unpack[Options]) -> AbstractContextManager[None]:
     explode_depth
         The most extra rolls of an exploding die. The default cuts less than one roll in a billion short.
     set
-        Numbers for the names in a roll, such as {"ac": 15}. With several, `evaluate` makes an output for each.
+        Numbers for names, such as {"ac": 15}. With several, `evaluate` and `run` make an output for each.
 
     >>> with oddly.options(float=True, timeout=5):
     ...     3 @ oddly.d(6)

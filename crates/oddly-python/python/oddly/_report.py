@@ -7,11 +7,12 @@ from typing import Any, overload
 
 from ._distribution import Distribution
 from ._engine import Table
+from ._intake import to_keep
 from ._showing import Result, optional
 
 
 class Report(Result):
-    """The outputs of a program or of some rolls, in order, and the notes on them. Index it by number or by label.
+    """The outputs of a sheet, a program or rolls, in order, and the notes on them. Index it by number or by label.
 
     >>> report = oddly.run('output 2d6 named "sword" output d12 named "axe"')
     >>> [output.label for output in report], report["axe"].mean
@@ -24,9 +25,11 @@ class Report(Result):
     """
 
     outputs: tuple[Distribution, ...]
+    title: str | None = None
+    """The comment on a sheet's first line."""
 
     def __init__(self, outputs: Iterable[Distribution]) -> None:
-        self.__dict__["outputs"] = tuple(outputs)
+        self.__dict__["outputs"] = tuple(to_keep(outputs))
         if not all(isinstance(output, Distribution) for output in self.outputs):
             raise TypeError("a report takes a list of distributions")
         self.__dict__["notes"] = tuple(dict.fromkeys(note for output in self.outputs for note in output.notes))
@@ -76,10 +79,15 @@ class Report(Result):
         return f"<Report: {', '.join(labels) or 'no outputs'}>"
 
     def __getstate__(self) -> tuple[object, ...]:
-        return self._pickled(self.outputs)
+        # Readers that know no title pass over it.
+        return *self._pickled(self.outputs), self.title
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
         self.__dict__["outputs"] = self._unpickled(state)
+        self.__dict__["title"] = state[3] if len(state) > 3 else None
+
+    def _title(self) -> str | None:
+        return self.title
 
     def _labels(self) -> list[str]:
         return [label for label, _ in self._tables()]

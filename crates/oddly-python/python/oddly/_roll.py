@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 _MOST_TIMES = 100_000
+# A seed has this many bits unless it is given, so that it survives any JSON reader.
+_SEED_BITS = 53
 
 
 @dataclass(frozen=True)
@@ -37,8 +39,15 @@ class Throw:
 
 
 def _throw(term: str, die: dict[str, Any]) -> Throw:
-    marks = die["dropped"], die["exploded"]
-    return Throw(term, die["face"], die["value"], *marks, tuple(die["earlier"]), tuple(die["parts"]))
+    return Throw(
+        term=term,
+        face=die["face"],
+        value=die["value"],
+        dropped=die["dropped"],
+        exploded=die["exploded"],
+        earlier=tuple(die["earlier"]),
+        parts=tuple(die["parts"]),
+    )
 
 
 @dataclass(frozen=True, repr=False)
@@ -101,8 +110,7 @@ def roll(
     >>> len(oddly.roll("d20", times=6))
     6
     """
-    # 53 bits, so that the seed survives any JSON reader.
-    seed = int.from_bytes(os.urandom(8), "little") >> 11 if seed is None else whole(seed, "the seed")
+    seed = int.from_bytes(os.urandom(8), "little") % 2**_SEED_BITS if seed is None else whole(seed, "the seed")
     if not 0 <= seed < 2**64:
         raise wrong("the seed is out of range", "use a number from 0 to 2**64 - 1", "bad-option")
     wanted = 1 if times is None else count(times, "times")

@@ -39,6 +39,9 @@ class Result:
     def _tables(self) -> list[tuple[str, _engine.Table]]:
         raise NotImplementedError
 
+    def _title(self) -> str | None:
+        return None
+
     def render(
         self,
         format: str = "table",
@@ -64,11 +67,17 @@ class Result:
         """
         flags = {"transpose": bool(transpose), "summary": bool(summary), "counts": bool(counts), "all": bool(all)}
         digits = None if digits is None else count(digits, "digits")
-        shown = _engine.render(self._tables(), dict(flags, format=format, view=view, digits=digits), work(options))
+        showing = dict(flags, format=format, view=view, digits=digits, title=self._title())
+        shown = _engine.render(self._tables(), showing, work(options))
         if format.strip().lower() == "json":
-            notes = [{name: value for name, value in asdict(note).items() if name != "text"} for note in self.notes]
-            return shown.removesuffix("[]}\n") + json.dumps(notes, separators=(",", ":")) + "}\n"
+            # The engine has the tables alone, so it writes an empty list of notes.
+            before, _, after = shown.rpartition('"notes":[]')
+            return f'{before}"notes":{self._notes_json()}{after}'
         return shown
+
+    def _notes_json(self) -> str:
+        notes = [{name: value for name, value in asdict(note).items() if name != "text"} for note in self.notes]
+        return json.dumps(notes, separators=(",", ":"))
 
     def __str__(self) -> str:
         return self.render() + "".join(f"note: {note}\n" for note in self.notes)
@@ -94,8 +103,10 @@ class Result:
 
     def _unpickled(self, state: tuple[Any, ...]) -> Any:
         """Restores the notes, and gives the content."""
-        if state[0] != _PICKLE_VERSION:
-            message = f"this pickle has format {state[0]}, which is from a later oddly"
+        version, *parts = state
+        if version != _PICKLE_VERSION:
+            message = f"this pickle has format {version}, which is from a later oddly"
             raise wrong(message, "upgrade oddly", "later-format")
-        self.__dict__["notes"] = tuple(Note(*fields) for fields in state[2])
-        return state[1]
+        content, notes, *_ = parts
+        self.__dict__["notes"] = tuple(Note(*fields) for fields in notes)
+        return content

@@ -1,12 +1,12 @@
-"""Dice notation and AnyDice programs."""
+"""Rolls, sheets and AnyDice programs."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from . import _engine
 from ._distribution import Distribution, of
-from ._errors import read_note
+from ._errors import Note, read_note
 from ._options import Options, work
 from ._report import Report
 from ._values import text, wrong
@@ -23,10 +23,11 @@ def odds(roll: str, **options: Unpack[Options]) -> Distribution:
     >>> oddly.odds("10d10>=8", dialect="roll20").mean
     3.0
     """
-    tables, notes = _engine.evaluate([text(roll)], work(options))
+    results = _engine.evaluate([text(roll)], work(options))
+    tables = results.tables()
     if len(tables) != 1:
         raise wrong(f"these values make {len(tables)} outputs", "use oddly.evaluate to get them all", "bad-option")
-    return of(tables[0], tuple(read_note(*note) for note in notes) if notes else ())
+    return of(tables[0], _notes(results))
 
 
 def evaluate(*rolls: str, **options: Unpack[Options]) -> Report:
@@ -35,21 +36,32 @@ def evaluate(*rolls: str, **options: Unpack[Options]) -> Report:
     >>> [output.mean for output in oddly.evaluate("(n)d6", set={"n": range(1, 4)})]
     [3.5, 7.0, 10.5]
     """
-    return _report(*_engine.evaluate([text(roll) for roll in rolls], work(options)))
+    return _report(_engine.evaluate([text(roll) for roll in rolls], work(options)))
 
 
-def run(source: str | bytes, **options: Unpack[Options]) -> Report:
-    """Runs an AnyDice program, given as text or as the bytes of a file in any usual encoding.
+def run(
+    source: str | bytes, *, language: Literal["rolls", "anydice"] | None = None, **options: Unpack[Options]
+) -> Report:
+    """Runs a sheet or an AnyDice program, given as text or as the bytes of a file in any usual encoding.
 
+    The text decides which it is, unless `language` does. `set` overrides a sheet's own values for a name.
+
+    >>> oddly.run("Sword: 2d6\\nAxe: d12")["Axe"].mean
+    6.5
     >>> oddly.run('output [highest 3 of 4d6] named "ability"')[0]
     <Distribution 'ability': from 3 to 18, mean 12.24, exact>
     """
     if not isinstance(source, str | bytes):
-        raise TypeError(f"run takes a program's text, not {type(source).__name__}; for a file, use path.read_bytes()")
-    return _report(*_engine.run(source if isinstance(source, bytes) else text(source).encode(), work(options)))
+        raise TypeError(f"run takes a file's text, not {type(source).__name__}; for a path, use path.read_bytes()")
+    encoded = source if isinstance(source, bytes) else text(source).encode()
+    return _report(_engine.run(encoded, language, work(options)))
 
 
-def _report(tables: list[_engine.Table], notes: list[tuple[str, str | None]]) -> Report:
-    report = Report(map(of, tables))
-    report.__dict__["notes"] = tuple(read_note(*note) for note in notes)
+def _notes(results: _engine.Results) -> tuple[Note, ...]:
+    return tuple(read_note(*note) for note in results.notes())
+
+
+def _report(results: _engine.Results) -> Report:
+    report = Report(map(of, results.tables()))
+    report.__dict__.update(title=results.title(), notes=_notes(results))
     return report

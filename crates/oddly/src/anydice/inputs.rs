@@ -64,5 +64,5 @@ pub(super) fn run_for_each(
     if outputs.is_empty() {
         notes.push(hints::nothing_output());
     }
-    Ok(Report { outputs, notes })
+    Ok(Report { outputs, notes, title: None })
 }

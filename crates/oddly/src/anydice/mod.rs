@@ -43,16 +43,9 @@ const BYTES_PER_LETTER: f64 = 100.0;
 /// A rewritten program is tried for this much work, which is about a tenth of a second.
 const TRIAL_WORK: f64 = 1e8;
 
-/// Runs an AnyDice program, given as text or as the bytes of a file in any usual encoding.
-/// [`Options::set`] gives values to the variables that it reads and never assigns.
-///
-/// ```
-/// let report = oddly::run("loop N over {1..2} { output Nd6 named \"[N] dice\" }", &oddly::Options::new())?;
-/// assert_eq!(report.outputs()[1].label(), "2 dice");
-/// assert_eq!(report.outputs()[1].distribution().unwrap().mean(), Some(7.0));
-/// # Ok::<(), oddly::Error>(())
-/// ```
-pub fn run(program: impl AsRef<[u8]>, options: &Options) -> Result<Report> {
+/// Runs the bytes of a file as a program, whatever they look like.
+#[cfg(test)]
+fn run(program: impl AsRef<[u8]>, options: &Options) -> Result<Report> {
     run_text(&decode(program.as_ref())?, options)
 }
 
@@ -61,8 +54,8 @@ pub(crate) fn run_text(text: &str, options: &Options) -> Result<Report> {
     limits::check_source(text.len())?;
     let text: Arc<str> = text.into();
     match Meter::attempt(options, |meter| execute(&text, options, Shortcuts::TUNED, meter)) {
-        Ok(Report { outputs, notes }) => {
-            Ok(Report { outputs, notes: notes.into_iter().map(|note| note.in_text(&text, None)).collect() })
+        Ok(Report { outputs, notes, title }) => {
+            Ok(Report { title, outputs, notes: notes.into_iter().map(|note| note.in_text(&text, None)).collect() })
         }
         Err(error) => {
             let error = hints::with_working_rewrites(error, &text, &|rewritten| runs_quickly(rewritten, options));
@@ -82,7 +75,6 @@ pub(crate) struct Reading {
 }
 
 /// Reads a text without running it. The error is the one that [`run_text`] gives, less any rewrite.
-#[cfg_attr(not(test), allow(dead_code))]
 pub(crate) fn check(text: &str, options: &Options) -> Result<Reading> {
     limits::check_source(text.len())?;
     let meter = Meter::new(options);

@@ -22,7 +22,10 @@ fn a_lone_expression_could_be_either() {
 
 #[test]
 fn several_lines_that_are_each_a_roll_are_a_sheet() {
-    assert_all(&["d20\nd12", "d20\r\n\r\nd12\r\n", "d20\rd12", "SWORD: 2d6\nAXE: d12", "d20\nd0"], Some(Language::Rolls));
+    assert_all(
+        &["d20\nd12", "d20\r\n\r\nd12\r\n", "d20\rd12", "SWORD: 2d6\nAXE: d12", "d20\nd0"],
+        Some(Language::Rolls),
+    );
     let report = run("d20\nd12", &Options::new()).unwrap();
     let means: Vec<_> = report.outputs().iter().map(|output| output.distribution().unwrap().mean().unwrap()).collect();
     assert_eq!(means, [10.5, 6.5]);

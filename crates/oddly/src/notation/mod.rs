@@ -47,7 +47,12 @@ fn sheet_lines(text: &str) -> Result<Vec<(&str, &str)>> {
 
 pub(crate) fn run_sheet(text: &str, options: &Options) -> Result<Report> {
     let (labels, rolls): (Vec<_>, Vec<_>) = sheet_lines(text)?.into_iter().unzip();
-    let mut report = evaluate(&rolls, options)?;
+    let in_place = |roll: &&str| {
+        let before = text[..roll.as_ptr() as usize - text.as_ptr() as usize].bytes();
+        before.map(|byte| if byte == b'\n' { '\n' } else { ' ' }).chain(roll.chars()).collect::<String>()
+    };
+    let rolls: Vec<String> = rolls.iter().map(in_place).collect();
+    let mut report = evaluate(&rolls.iter().map(String::as_str).collect::<Vec<_>>(), options)?;
     if options.sweeps.is_empty() {
         report.outputs.iter_mut().zip(labels).for_each(|(output, label)| output.label = label.into());
     }

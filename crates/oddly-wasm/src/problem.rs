@@ -1,0 +1,87 @@
+//! What the page asks: the editor's text, such as `d20+5 >= ac`, and the controls around it.
+
+use oddly::shell::{self, Language};
+use oddly::{Error, ErrorKind, Note, Options, Precision, Report};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+#[derive(Deserialize)]
+pub struct Problem {
+    text: String,
+    /// `auto`, `rolls` or `anydice`.
+    language: String,
+    dialect: String,
+    /// As in `ac=10..20; n=1,2`.
+    sweep: String,
+    fractions: bool,
+}
+
+/// What the page shows around the editor.
+#[derive(Serialize)]
+pub struct Solved {
+    /// The language that the text was read in.
+    language: &'static str,
+    notes: Vec<Value>,
+    error: Option<Value>,
+    /// The error is that of a limit.
+    limit: bool,
+    /// There is none after an error, or for a blank text.
+    #[serde(skip)]
+    pub report: Option<Report>,
+}
+
+impl Problem {
+    pub fn solve(&self, limits: Options) -> Solved {
+        let options = self.options(limits.clone());
+        let language = self.language(options.as_ref().unwrap_or(&limits));
+        let mut solved =
+            Solved { language: name_of(language), notes: Vec::new(), error: None, limit: false, report: None };
+        match options.and_then(|options| shell::run_text(&self.text, language, &options)) {
+            Ok(report) => {
+                solved.notes = report.notes().iter().map(|note| self.remark(note)).collect();
+                solved.report = Some(report);
+            }
+            Err(_) if self.is_blank() => {}
+            Err(error) => {
+                solved.error = Some(self.remark(&error));
+                solved.limit = error.kind() == ErrorKind::Limit;
+            }
+        }
+        solved
+    }
+
+    fn options(&self, limits: Options) -> Result<Options, Error> {
+        let precision = if self.fractions { Precision::Exact } else { Precision::Auto };
+        let options = limits.precision(precision).dialect(self.dialect.parse()?);
+        self.sweep.split(';').filter(|sweep| !sweep.trim().is_empty()).try_fold(options, Options::set)
+    }
+
+    /// A text that could be either, such as `3d4d2`, is a roll here.
+    fn language(&self, options: &Options) -> Language {
+        let chosen = self.language.parse().ok();
+        chosen.or_else(|| shell::language_of(&self.text, options)).unwrap_or(Language::Rolls)
+    }
+
+    /// Whether nothing but comments has been typed yet, which is no mistake.
+    fn is_blank(&self) -> bool {
+        self.text.lines().map(str::trim).all(|line| line.is_empty() || line.starts_with('#'))
+    }
+
+    /// A note as in the JSON results, with `from` and `to` in UTF-16 units, as JavaScript counts them.
+    fn remark(&self, note: &Note) -> Value {
+        let mut remark: Value = serde_json::from_str(&note.to_json()).unwrap_or_default();
+        let units_before = |byte: usize| self.text.get(..byte).map(|text| text.encode_utf16().count());
+        if let Some(span) = note.span() {
+            remark["from"] = json!(units_before(span.start));
+            remark["to"] = json!(units_before(span.end));
+        }
+        remark
+    }
+}
+
+fn name_of(language: Language) -> &'static str {
+    match language {
+        Language::Rolls => "rolls",
+        Language::AnyDice => "anydice",
+    }
+}

@@ -1,0 +1,94 @@
+//! The engine as the worker calls it, run natively.
+
+use serde_json::{Value, json};
+
+use crate::{Engine, lesson};
+
+const PLAIN_VIEW: &str = r#"{"view": "normal", "arrangement": "side-by-side", "fractions": false}"#;
+
+fn parsed(answer: Result<String, String>) -> Value {
+    serde_json::from_str(&answer.unwrap()).unwrap()
+}
+
+/// Solves a text, with these controls changed.
+fn solve(engine: &mut Engine, text: &str, changes: Value) -> Value {
+    let mut problem = json!({"text": text, "language": "auto", "dialect": "default", "sweep": "", "fractions": false});
+    for (control, value) in changes.as_object().unwrap() {
+        problem[control] = value.clone();
+    }
+    parsed(engine.solve(&problem.to_string()))
+}
+
+fn means(text: &str, changes: Value) -> Value {
+    let mut engine = Engine::new();
+    assert_eq!(solve(&mut engine, text, changes)["error"], Value::Null, "{text}");
+    parsed(engine.figures()).as_array().unwrap().iter().map(|figures| figures["mean"].clone()).collect()
+}
+
+fn error(text: &str, changes: Value) -> Value {
+    solve(&mut Engine::new(), text, changes)["error"].take()
+}
+
+#[test]
+fn a_text_that_could_be_either_is_a_roll_unless_overruled() {
+    assert_eq!(means("3d4d2", json!({})), json!(["3.44"]));
+    assert_eq!(means("3d4d2", json!({"language": "anydice"})), json!(["11.25"]));
+    assert_eq!(error("10d10>=8", json!({}))["code"], "total-or-count");
+    for (text, language) in [("output d6", "anydice"), ("DPS: 2d6", "anydice"), ("Axe: d12", "rolls"), ("", "rolls")] {
+        assert_eq!(solve(&mut Engine::new(), text, json!({}))["language"], language, "{text}");
+    }
+}
+
+#[test]
+fn the_controls_reach_both_languages() {
+    assert_eq!(means("(n)d6 + b", json!({"sweep": "n=1..2; b=1;"})), json!(["4.50", "8.00"]));
+    assert_eq!(means("output Nd6", json!({"sweep": "n=1..2"})), json!(["3.50", "7.00"]));
+    assert_eq!(means("d%\nd6", json!({"dialect": "avrae"})), json!(["45.00", "3.50"]));
+    assert_eq!(error("d6", json!({"sweep": "n"}))["code"], "bad-option");
+}
+
+#[test]
+fn places_count_utf16_units_of_the_whole_text() {
+    let sheet = error("# 🎲\nd6\n1[é] + 2d0", json!({}));
+    assert_eq!([&sheet["from"], &sheet["to"]], [15, 18]);
+    let program = error("\\ 🎲 \\ output X", json!({}));
+    assert_eq!([&program["from"], &program["to"]], [14, 15]);
+}
+
+#[test]
+fn a_blank_text_has_no_result_and_no_error() {
+    for text in ["", " \n", "# To do\n"] {
+        assert_eq!(means(text, json!({})), json!([]));
+    }
+}
+
+#[test]
+fn an_error_takes_the_last_report_away() {
+    let mut engine = Engine::new();
+    solve(&mut engine, "d2", json!({}));
+    assert_eq!(engine.render("csv", PLAIN_VIEW).unwrap(), "outcome,probability\n1,0.5\n2,0.5\n");
+    assert!(engine.render("pdf", PLAIN_VIEW).is_err() && engine.solve("{}").is_err());
+    solve(&mut engine, "d0", json!({}));
+    assert!(engine.render("csv", PLAIN_VIEW).is_err() && engine.chart(PLAIN_VIEW).is_err());
+}
+
+#[test]
+fn a_hint_names_a_control_and_never_a_limit_that_the_page_cannot_raise() {
+    let solved = solve(&mut Engine::new(), "10000000d6", json!({"fractions": true}));
+    assert_eq!(solved["limit"], true);
+    assert_eq!(solved["error"]["hint"], "try unticking Fractions");
+}
+
+#[test]
+fn a_page_past_the_last_is_the_last() {
+    let mut engine = Engine::new();
+    solve(&mut engine, "loop N over {1..450} { output N }", json!({}));
+    let page = parsed(engine.table(&PLAIN_VIEW.replace("side-by-side", "summary"), 99, 99));
+    assert_eq!([&page["page"], &page["pages"]], [2, 3]);
+}
+
+#[test]
+fn the_lesson_has_a_row_for_each_number_of_dice() {
+    assert_eq!(parsed(lesson(2, 3)), json!([["1", "1", "1"], ["1", "2", "3", "2", "1"]]));
+    assert!(lesson(2, 0).is_err());
+}
