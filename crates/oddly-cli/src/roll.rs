@@ -1,6 +1,5 @@
 //! `oddly roll 4d6kh3` throws the dice of a roll, and `oddly roll game.oddly` those of each output of a sheet.
 
-use std::collections::HashSet;
 use std::io::{BufWriter, Write};
 use std::path::Path;
 
@@ -71,15 +70,12 @@ impl<'a> Rolls<'a> {
         let turn = self.thrown % self.rollers.len() as u64;
         let roller = &mut self.rollers[turn as usize];
         self.thrown += 1;
-        let label = roller.label().filter(|_| self.is_sheet).map(String::from);
+        let label = self.is_sheet.then(|| roller.label().to_owned());
         Ok(Some(Thrown { roll: roller.roll()?, label }))
     }
 
-    /// Each note once, though several outputs may have it.
     fn notes(&self) -> Vec<Note> {
-        let mut seen = HashSet::new();
-        let notes = self.rollers.iter().flat_map(Roller::notes);
-        notes.filter(|note| seen.insert((note.code(), note.span(), note.message()))).cloned().collect()
+        self.rollers.iter().flat_map(Roller::notes).cloned().collect()
     }
 
     /// The JSON before the first roll.

@@ -77,6 +77,14 @@ impl Note {
         self
     }
 
+    /// Adds it to some notes, unless they have one of its kind for its place, or are too many already.
+    pub(crate) fn add_to(self, notes: &mut Vec<Note>) {
+        let is_known = |known: &Note| known.code == self.code && known.span == self.span;
+        if notes.len() < crate::limits::MAX_NOTES && !notes.iter().any(is_known) {
+            notes.push(self);
+        }
+    }
+
     pub(crate) fn in_text(mut self, text: &Arc<str>, roll: Option<usize>) -> Self {
         (self.text, self.roll) = (Some(text.clone()), roll);
         self

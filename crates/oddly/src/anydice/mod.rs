@@ -54,8 +54,8 @@ pub(crate) fn run_text(text: &str, options: &Options) -> Result<Report> {
     limits::check_source(text.len())?;
     let text: Arc<str> = text.into();
     match Meter::attempt(options, |meter| execute(&text, options, Shortcuts::TUNED, meter)) {
-        Ok(Report { outputs, notes, title }) => {
-            Ok(Report { title, outputs, notes: notes.into_iter().map(|note| note.in_text(&text, None)).collect() })
+        Ok(report) => {
+            Ok(Report { notes: report.notes.into_iter().map(|note| note.in_text(&text, None)).collect(), ..report })
         }
         Err(error) => {
             let error = hints::with_working_rewrites(error, &text, &|rewritten| runs_quickly(rewritten, options));

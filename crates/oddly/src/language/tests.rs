@@ -65,7 +65,7 @@ fn a_label_in_capitals_gets_a_rewrite_that_quotes_it() {
 #[test]
 fn only_a_sheet_can_be_rolled() {
     let rollers = |text: &str| rollers_of_file(text.as_bytes(), 1, &Options::new());
-    assert_eq!(rollers("DPS: 2d6").unwrap()[0].label(), Some("DPS"));
+    assert_eq!(rollers("DPS: 2d6").unwrap()[0].label(), "DPS");
     assert_eq!(rollers("output 2d6").unwrap_err().code(), "not-a-sheet");
     assert_eq!(rollers("Axe: 2d0").unwrap_err().code(), "no-sides");
 }

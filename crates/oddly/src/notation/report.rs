@@ -1,125 +1,131 @@
-//! From the texts of some rolls to their report, with an output for each value of a sweep.
+//! From the text of some rolls or of a sheet to its report, with an output for each value of a sweep.
 
-use std::cell::{Cell, RefCell};
 use std::sync::Arc;
 
-use super::evaluate::Evaluator;
-use super::explosions::Explosions;
-use super::known::Known;
-use super::meaning::meaning;
-use super::odds::{Arithmetic, Odds};
-use super::parse::{Parsed, parse};
-use super::spell::Speller;
+use super::check::{self, Slot};
+use super::checked::Checked;
+use super::odds::{Evaluator, Memory};
+use super::read::Shape;
+use super::results::{Shown, Table, shown};
 use crate::distribution::Distribution;
 use crate::error::{Error, Note, Result};
-use crate::limits::{self, MAX_OUTPUTS};
 use crate::meter::Meter;
 use crate::options::Options;
-use crate::report::{Explosion, Meaning, Output, Report, Sweep};
+use crate::report::{Output, Report, Sweep};
+use crate::sweep::combinations;
 
-/// A roll that has been read.
-pub(super) struct Prepared {
-    pub text: Arc<str>,
-    pub parsed: Parsed,
-    pub meaning: Meaning,
+/// The memory of an output, apart from its table and its texts.
+const OUTPUT_BYTES: f64 = 1e3;
+
+/// A report as it is being made.
+struct Reporter<'a> {
+    options: &'a Options,
+    meter: &'a Meter,
+    report: Report,
+    /// The names that have been set, and whether some output has used each.
+    sweeps: Vec<(crate::sweep::Sweep, bool)>,
 }
 
-impl Prepared {
-    pub fn new(text: &Arc<str>, options: &Options) -> Result<Prepared> {
-        let parsed = parse(text, options)?;
-        Ok(Prepared { text: text.clone(), meaning: meaning(&parsed.root, &parsed.texts)?, parsed })
+impl Reporter<'_> {
+    /// `roll` says which of several rolls the text is.
+    fn add_text(&mut self, text: &str, shape: Shape, roll: Option<usize>) -> Result<()> {
+        let text = Arc::from(text);
+        let notes = self.add_outputs(&text, shape).map_err(|error| error.in_text(&text, roll))?;
+        self.report.notes.extend(notes.into_iter().map(|note| note.in_text(&text, roll)));
+        Ok(())
     }
 
-    /// How many values each name from `--set` takes; one, if this roll does not use it.
-    pub fn sweep_sizes(&self, options: &Options) -> Vec<f64> {
-        options
-            .sweeps
-            .iter()
-            .zip(&self.parsed.names)
-            .map(|(sweep, name)| if name.used { sweep.len() } else { 1.0 })
-            .collect()
-    }
-
-    /// The odds with these values for the names from `--set`. New notes are added to `notes`.
-    pub fn odds(
-        &self,
-        values: &[i64],
-        options: &Options,
-        notes: &mut Vec<Note>,
-        meter: &Meter,
-    ) -> Result<(Odds, Option<Explosion>)> {
-        let mut depth = options.explode_depth;
-        loop {
-            let mut known: Vec<Known> = values.iter().copied().map(Known::number).collect();
-            known.resize(self.parsed.names.len(), Known::default());
-            let evaluator = Evaluator {
-                text: &self.text,
-                dialect: options.dialect,
-                maths: Arithmetic::new(meter),
-                known: RefCell::new(known),
-                explosions: Explosions::at_depth(depth),
-                repeats: Cell::new(1.0),
-                fixed_terms: RefCell::default(),
-                notes: RefCell::new(std::mem::take(notes)),
-            };
-            let odds = evaluator.result(&self.parsed.root)?;
-            *notes = evaluator.notes.take();
-            match evaluator.explosions.needed()? {
-                Some((explosion, false)) => depth = Some(explosion.depth),
-                needed => return Ok((odds, needed.map(|needed| needed.0))),
+    fn add_outputs(&mut self, text: &Arc<str>, shape: Shape) -> Result<Vec<Note>> {
+        let mut checked = Checked::new(text, shape, self.options, self.meter)?;
+        let mut memory = Memory::default();
+        memory.notes = std::mem::take(&mut checked.notes);
+        self.report.title = checked.title.take();
+        for sweep in &checked.program.sweeps {
+            if !self.sweeps.iter().any(|(known, _)| known.name == sweep.name) {
+                self.sweeps.push((sweep.clone(), false));
             }
         }
+        let mut evaluator = Evaluator::new(&checked, &mut memory, self.meter);
+        for output in &checked.program.outputs {
+            self.add_sweep(output, &checked, &mut evaluator)?;
+        }
+        if shape == Shape::Sheet {
+            crate::paced::sort_short(&mut memory.notes, |note| note.span().map_or(0, |span| span.start as i64));
+        }
+        Ok(memory.notes)
     }
 
-    fn outputs(&self, options: &Options, report: &mut Report, notes: &mut Vec<Note>, meter: &Meter) -> Result<()> {
-        let sizes = self.sweep_sizes(options);
-        let count = sizes.iter().product::<f64>();
-        if count + report.outputs.len() as f64 > MAX_OUTPUTS as f64 {
-            return Err(limits::too_many_outputs());
+    /// Adds an output for each value of the names that it uses.
+    fn add_sweep(&mut self, output: &check::Output, checked: &Checked, evaluator: &mut Evaluator) -> Result<()> {
+        let used = checked.sweeps_of(output);
+        let sweeps: Vec<_> = used.iter().map(|index| &checked.program.sweeps[*index]).collect();
+        for (known, is_used) in &mut self.sweeps {
+            *is_used |= sweeps.iter().any(|sweep| sweep.name == known.name);
         }
-        let spelled = Speller { parsed: &self.parsed, dialect: options.dialect }.expr(&self.parsed.root);
-        drop(meter.reserve(count * (1e3 + 2.0 * self.text.len() as f64 + spelled.len() as f64))?);
-        let choices: Vec<Vec<i64>> = options
-            .sweeps
-            .iter()
-            .zip(&sizes)
-            .map(|(sweep, size)| sweep.values().take(*size as usize).collect())
-            .collect();
-        for mut case in 0..count as usize {
-            let mut values = vec![0; choices.len()];
-            for (value, choices) in values.iter_mut().zip(&choices).rev() {
-                (*value, case) = (choices[case % choices.len()], case / choices.len());
+        let all = combinations(&sweeps, self.report.outputs.len())?;
+        drop(
+            self.meter
+                .reserve(all.len() as f64 * (OUTPUT_BYTES + (2 * output.label.len() + output.spelled.len()) as f64))?,
+        );
+        for values in all {
+            for (index, value) in used.iter().zip(&values) {
+                evaluator.bind(Slot(*index as u32), checked.store.whole(*value)?);
             }
-            let set: Vec<_> = self
-                .parsed
-                .names
-                .iter()
-                .zip(&values)
-                .filter(|set| set.0.used)
-                .map(|(name, value)| (name.text.clone(), *value))
-                .collect();
-            let shown = set.iter().map(|(name, value)| format!("{name}={value}")).collect::<Vec<_>>().join(", ");
-            let label =
-                if set.is_empty() { self.text.trim().into() } else { format!("{} ({shown})", self.text.trim()) };
-            let (odds, explosion) = self.odds(&values, options, notes, meter)?;
-            let mut output = match odds {
-                Odds::Sum(sum) if self.meaning == Meaning::Number => {
-                    Output::of_sum(label, &sum, &options.questions, meter)?
-                }
-                odds => Output::of_table(
-                    label,
-                    Arithmetic::new(meter).table(&odds)?,
-                    self.meaning.clone(),
-                    &options.questions,
-                    meter,
-                )?,
-            };
-            (output.spelled, output.explosion) = (Some(spelled.clone()), explosion);
-            output.sweep = (!set.is_empty()).then(|| Sweep { roll: self.text.trim().into(), values: set });
-            report.outputs.push(output);
+            let values = sweeps.iter().map(|sweep| sweep.name.clone()).zip(values).collect();
+            let sweep = (!sweeps.is_empty()).then(|| Sweep { roll: output.label.clone(), values });
+            let made = self.output(output, sweep, checked, evaluator)?;
+            self.report.outputs.push(made);
         }
         Ok(())
     }
+
+    fn output(
+        &self,
+        output: &check::Output,
+        sweep: Option<Sweep>,
+        checked: &Checked,
+        evaluator: &mut Evaluator,
+    ) -> Result<Output> {
+        let label = sweep
+            .as_ref()
+            .map_or_else(|| output.label.clone(), |sweep| format!("{} ({})", sweep.roll, sweep.values_text()));
+        let computed = evaluator.output(output, self.options.explode_depth)?;
+        let Shown { meaning, table, .. } = shown(&computed.odds, output, checked, evaluator.notes(), self.meter)?;
+        let questions = &self.options.questions;
+        let mut made = match table {
+            Table::Sum(sum) => Output::of_sum(label, &sum, questions, self.meter)?,
+            Table::Listed(table) => Output::of_table(label, table, meaning, questions, self.meter)?,
+        };
+        made.spelled = Some(output.spelled.clone());
+        made.sweep = sweep;
+        made.explosion = computed.explosion;
+        made.given = computed.given;
+        Ok(made)
+    }
+
+    fn finish(mut self) -> Report {
+        for (sweep, is_used) in &self.sweeps {
+            self.report.notes.extend(sweep.note());
+            self.report.notes.extend((!is_used).then(|| sweep.unused_note()));
+        }
+        self.report.noting_rare_totals(self.meter)
+    }
+}
+
+fn report(texts: &[&str], shape: Shape, options: &Options) -> Result<Report> {
+    Meter::attempt(options, |meter| {
+        let sweeps = options.sweeps.iter().map(|sweep| (sweep.clone(), false)).collect();
+        let mut reporter = Reporter { options, meter, report: Report::empty(), sweeps };
+        for (index, text) in texts.iter().enumerate() {
+            reporter.add_text(text, shape, (texts.len() > 1).then_some(index))?;
+        }
+        Ok(reporter.finish())
+    })
+}
+
+/// The odds of each output of a sheet.
+pub(crate) fn run_sheet(text: &str, options: &Options) -> Result<Report> {
+    report(&[text], Shape::Sheet, options)
 }
 
 /// The odds of each roll, written in dice notation, with notes on how they were read.
@@ -132,23 +138,7 @@ impl Prepared {
 /// # Ok::<(), oddly::Error>(())
 /// ```
 pub fn evaluate(rolls: &[&str], options: &Options) -> Result<Report> {
-    Meter::attempt(options, |meter| report(rolls, options, meter))
-}
-
-fn report(rolls: &[&str], options: &Options, meter: &Meter) -> Result<Report> {
-    let mut report = Report::empty();
-    let mut used = vec![false; options.sweeps.len()];
-    for (index, roll) in rolls.iter().enumerate() {
-        let (text, which) = (Arc::from(*roll), (rolls.len() > 1).then_some(index));
-        let mut prepared = Prepared::new(&text, options).map_err(|error| error.in_text(&text, which))?;
-        let mut notes = std::mem::take(&mut prepared.parsed.notes);
-        prepared.outputs(options, &mut report, &mut notes, meter).map_err(|error| error.in_text(&text, which))?;
-        report.notes.extend(notes.into_iter().map(|note| note.in_text(&text, which)));
-        used.iter_mut().zip(&prepared.parsed.names).for_each(|(used, name)| *used |= name.used);
-    }
-    let unused = options.sweeps.iter().zip(used).filter(|sweep| !sweep.1);
-    report.notes.extend(unused.map(|(sweep, _)| sweep.unused_note()));
-    Ok(report.noting_rare_totals(meter))
+    report(rolls, Shape::Roll, options)
 }
 
 /// The odds of one roll, written in dice notation, with the default [`Options`].

@@ -1,37 +1,35 @@
-//! Pools: dice that are rerolled, exploded, kept, dropped and counted, without their rolls ever being listed.
+//! Pools: dice that are rerolled, exploded, kept, dropped and asked about, without their rolls ever being listed.
+//!
+//! For `4d6ro1kh3`, [`modify`] turns the steps into a [`plan`]. A question from [`ask`] is then put to the plan, and
+//! answered by [`fold`], or by [`additive`] if it is a sum over the dice.
 
-mod answer;
+mod additive;
+pub(crate) mod ask;
 mod depth;
-mod handfuls;
-mod joint;
-mod keep_fair;
+mod fold;
+mod keep;
 mod modify;
-mod nested;
-mod ranks;
-mod score;
-mod step;
+mod plan;
+mod source;
 mod strip;
-mod sweep;
 pub(crate) mod tail;
-mod threshold;
 
 use std::sync::Arc;
 
-pub(crate) use depth::{Chain, MAX_EXPLODE_DEPTH, cut_short, enough_depth};
-pub(crate) use joint::{Ask, Joint};
-pub use ranks::Keep;
-pub(crate) use ranks::Ranks;
-pub(crate) use score::{Scoring, weighted_ranks};
-pub(crate) use step::{Explode, Step, Test};
+pub(crate) use additive::{RankRun, weighted_ranks};
+pub(crate) use depth::{Chain, Chains, MAX_EXPLODE_DEPTH, enough_depth};
+pub use keep::Keep;
+pub(crate) use keep::{End, Fate, Place, Selection};
+pub(crate) use modify::{Counted, Explode, Extra, Reach, Repeat, Step, Test, modified};
+pub(crate) use plan::{Asked, Dice, Plan, Shared};
 
 use crate::distribution::Distribution;
 use crate::error::{Error, Result};
 use crate::meter::Meter;
 use crate::options::Options;
+use crate::outcome::{Odds, Store};
+use crate::stack::deeper;
 use crate::sum::Sum;
-
-/// Each kind of die in a pool, and how many there are.
-pub(crate) type Kinds = Vec<(Distribution, u64)>;
 
 /// Dice and what is done to them, in order. Nothing is computed until a total or a count is asked for.
 ///
@@ -46,13 +44,13 @@ pub(crate) type Kinds = Vec<(Distribution, u64)>;
 /// ```
 #[derive(Clone)]
 pub struct Pool {
-    source: Source,
+    origin: Origin,
     steps: Vec<Step>,
 }
 
 #[derive(Clone)]
-enum Source {
-    Alike(u64, Distribution),
+enum Origin {
+    Alike { dice: u64, die: Distribution },
     Joined(Vec<Pool>),
 }
 
@@ -65,28 +63,23 @@ impl std::fmt::Debug for Pool {
 impl Pool {
     /// `dice` alike dice.
     pub fn new(dice: u64, die: &Distribution) -> Pool {
-        Pool { source: Source::Alike(dice, die.clone()), steps: Vec::new() }
-    }
-
-    pub(crate) fn joined(pools: Vec<Pool>) -> Pool {
-        Pool { source: Source::Joined(pools), steps: Vec::new() }
+        Pool { origin: Origin::Alike { dice, die: die.clone() }, steps: Vec::new() }
     }
 
     /// The dice of both pools together, to be kept or counted as one.
     pub fn and(self, other: Pool) -> Pool {
-        match self.source {
-            Source::Joined(mut pools) if self.steps.is_empty() => {
-                pools.push(other);
-                Pool::joined(pools)
-            }
-            _ => Pool::joined(vec![self, other]),
-        }
+        let mut pools = match self.origin {
+            Origin::Joined(pools) if self.steps.is_empty() => pools,
+            _ => vec![self],
+        };
+        pools.push(other);
+        Pool { origin: Origin::Joined(pools), steps: Vec::new() }
     }
 
-    pub(crate) fn then(mut self, step: Step) -> Pool {
-        match &mut self.source {
+    fn then(mut self, step: Step) -> Pool {
+        match &mut self.origin {
             // A new roll is of the same kind as the die that called for it.
-            Source::Joined(pools) if step.rolls_again() && self.steps.is_empty() => {
+            Origin::Joined(pools) if step.rolls_again() && self.steps.is_empty() => {
                 *pools = std::mem::take(pools).into_iter().map(|pool| pool.then(step.clone())).collect();
             }
             _ => self.steps.push(step),
@@ -96,27 +89,27 @@ impl Pool {
 
     /// Keeps or drops dice by rank.
     pub fn keep(self, keep: Keep) -> Pool {
-        self.then(Step::Keep(keep))
+        self.then(Step::Keep(Selection::Keep(keep)))
     }
 
     /// Rolls each die that matches again, until it does not.
     pub fn reroll(self, matches: impl Fn(i64) -> bool + Send + Sync + 'static) -> Pool {
-        self.then(Step::Reroll { test: Arc::new(matches), again: true, cap: None })
+        self.then(Step::Reroll { test: Arc::new(matches), repeat: Repeat::WhileItMatches, cap: None })
     }
 
     /// Rolls each die that matches once more; the second roll stands.
     pub fn reroll_once(self, matches: impl Fn(i64) -> bool + Send + Sync + 'static) -> Pool {
-        self.then(Step::Reroll { test: Arc::new(matches), again: false, cap: None })
+        self.then(Step::Reroll { test: Arc::new(matches), repeat: Repeat::Once, cap: None })
     }
 
     /// Each die that matches adds another die, which can match too, up to `depth` extra dice for each.
     pub fn explode(self, matches: impl Fn(i64) -> bool + Send + Sync + 'static, depth: u32) -> Pool {
-        self.then(Step::Explode(Explode::new(Arc::new(matches), depth)))
+        self.then(Step::Explode(Explode::new(Arc::new(matches), depth, Extra::Separate)))
     }
 
     /// As [`explode`](Self::explode), but the extra rolls are added into the die that began the chain.
     pub fn compound(self, matches: impl Fn(i64) -> bool + Send + Sync + 'static, depth: u32) -> Pool {
-        self.then(Step::Explode(Explode { compound: true, ..Explode::new(Arc::new(matches), depth) }))
+        self.then(Step::Explode(Explode::new(Arc::new(matches), depth, Extra::Compounded)))
     }
 
     /// The total of the dice that are kept.
@@ -136,15 +129,42 @@ impl Pool {
 
     /// The total, left as a sum where the dice do not depend on one another.
     pub(crate) fn sum(&self, meter: &Meter) -> Result<Sum> {
-        match &self.source {
-            Source::Alike(dice, die) if self.steps.is_empty() => Sum::of(die, *dice),
-            Source::Joined(pools) if self.steps.iter().all(Step::is_for_each_die) => {
-                let member = |pool: &Pool| self.steps.iter().cloned().fold(pool.clone(), Pool::then).sum(meter);
-                pools.iter().try_fold(Sum::constant(0), |sum, pool| sum.plus(&member(pool)?))
-            }
-            _ => handfuls::Handfuls::of(self, meter)?.ask(&[(Ask::Value, 1)], meter),
+        let store = Store::new(meter);
+        let mut plan = Plan::new(&store, meter);
+        let dice = self.dice_in(&mut plan)?;
+        match plan.odds(&ask::Total, vec![dice])? {
+            Odds::Total(total) => Ok(total.sum.clone()),
+            odds => Sum::of(&store.numbers_of(&odds.values(&store, meter)?)?, 1),
         }
     }
+
+    /// Adds the pool to a plan, with each die showing what it is worth.
+    fn dice_in(&self, plan: &mut Plan) -> Result<Dice> {
+        let counted = match &self.origin {
+            Origin::Alike { dice, die } => {
+                check_dice(*dice, die)?;
+                let die = plan.store.values_of(die)?;
+                modified(plan, Dice::alike(die.clone(), *dice), Some(&die), &self.steps)?
+            }
+            Origin::Joined(pools) => {
+                let members = pools.iter().map(|pool| deeper(|| pool.dice_in(plan))).collect::<Result<_>>()?;
+                let all = plan.join(members)?;
+                modified(plan, all, None, &self.steps)?
+            }
+        };
+        counted.worths(plan)
+    }
+}
+
+/// Refuses a die with no faces, and more dice than any roll may have.
+pub(crate) fn check_dice(dice: u64, die: &Distribution) -> Result<()> {
+    Sum::of(die, 1)?;
+    crate::sum::check_count(dice)
+}
+
+pub(crate) fn overdrawn(cards: u64, deck: u64) -> Error {
+    Error::input("overdrawn", format!("this draws {cards} from a pool that can hold {deck}"))
+        .with_hint("draw no more than there are, as in draw(deck, min(5, size(deck)))")
 }
 
 impl Distribution {
@@ -169,15 +189,7 @@ impl Distribution {
             return Err(error.with_hint("leave a face that does not explode"));
         }
         let chain = Chain { first: chance.to_f64(), again: chance.to_f64() };
-        let depth = options.explode_depth.map_or_else(|| enough_depth(&[(chain, 1.0)]), Ok)?;
+        let depth = options.explode_depth.map_or_else(|| enough_depth(&[Chains { chain, dice: 1.0 }]), Ok)?;
         Pool::new(1, self).compound(matches, depth).total(options)
     }
 }
-
-fn cannot_compute(what: &str) -> Error {
-    Error::input("cannot-compute", format!("oddly cannot compute {what}"))
-        .with_hint("write the modifiers in another order")
-}
-
-#[cfg(test)]
-mod tests;

@@ -6,7 +6,7 @@ use std::ops::Range;
 use crate::distribution::{Alike, Distribution};
 use crate::error::{Error, Result};
 use crate::meter::Meter;
-use crate::pool::{Kinds, Pool, weighted_ranks};
+use crate::pool::{Pool, RankRun, weighted_ranks};
 use crate::sum::Sum;
 
 /// Some neighbouring dice of a sorted roll, and how many times each of them counts. Rank 0 is the highest die.
@@ -33,13 +33,12 @@ pub(super) fn total_of_ranks(kinds: &[Alike], counted: &[Ranks], meter: &Meter) 
     let mut runs = Vec::new();
     let mut next_rank = 0;
     for Ranks { ranks, times } in counted {
-        runs.push((ranks.start - next_rank, SKIPPED));
-        runs.push((ranks.end - ranks.start, *times));
+        runs.push(RankRun { ranks: ranks.start - next_rank, times: SKIPPED });
+        runs.push(RankRun { ranks: ranks.end - ranks.start, times: *times });
         next_rank = ranks.end;
     }
-    runs.push((dice_in(kinds)? - next_rank, SKIPPED));
-    let kinds: Kinds = kinds.iter().map(|kind| (kind.die.clone(), kind.dice)).collect();
-    weighted_ranks(&kinds, &runs, meter)
+    runs.push(RankRun { ranks: dice_in(kinds)? - next_rank, times: SKIPPED });
+    weighted_ranks(kinds, &runs, meter)
 }
 
 /// The total of this many dice of a pool, or of all of them if it has fewer.

@@ -81,11 +81,6 @@ impl Mixer {
         self.add(table, 0, of.row_ways(row), meter)
     }
 
-    /// Adds a table whose share is the fraction `ways / over`.
-    pub fn add_fraction(&mut self, table: &Distribution, ways: Ways, over: Ways, meter: &Meter) -> Result<()> {
-        self.push(Part { table: table.clone(), shift: 0, ways, over }, meter)
-    }
-
     /// Adds all that another mixer holds.
     pub fn absorb(&mut self, other: Mixer, meter: &Meter) -> Result<()> {
         self.trimmed |= other.trimmed;

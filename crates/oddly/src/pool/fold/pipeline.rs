@@ -1,0 +1,276 @@
+//! Takes the dice that land at one stop through the plan, to the questions.
+//!
+//! Each node is a stage, which turns the dice of its inputs into its own. Its [`Notes`] are what it remembers from one
+//! stop to the next, and the notes of all stages together are the pipeline's *memory*.
+
+use smallvec::SmallVec;
+
+use super::order::{Timetable, Timetables};
+use super::stages::{self, Branch, Finish, Notes, Stage, Stop};
+use crate::error::Result;
+use crate::number::{Ways, Weight};
+use crate::outcome::{Hand, Numbering, Sort, Value};
+use crate::pool::ask::Points;
+use crate::pool::plan::{Asked, Operation, Plan, Shared};
+use crate::stack::deeper;
+
+const STAGE_WORK: usize = 20;
+/// A total goes in the strips while its faces span at most this many places each. Otherwise it is part of the memory.
+const DENSE_PLACES: f64 = 16.0;
+const MOST_DENSE_POINTS: f64 = 1e8;
+
+/// One thing that can come of a stop.
+pub(super) struct Move {
+    pub memory: usize,
+    /// The points of the question whose points are in the strips.
+    pub points: i64,
+    pub ways: Ways,
+    /// No later die can change any answer.
+    pub is_last: bool,
+}
+
+/// A memory after the last stop.
+pub(super) struct Ending {
+    memory: Vec<Notes>,
+    pub ways: Ways,
+}
+
+struct Part<'a> {
+    stage: Box<dyn Stage + 'a>,
+    /// The earlier parts that feed it.
+    inputs: Vec<usize>,
+    /// Its place in the memory, if it has notes.
+    notes: Option<usize>,
+    can_fail: bool,
+}
+
+pub(super) struct Pipeline<'a> {
+    plan: &'a Plan<'a>,
+    timetables: &'a Timetables,
+    parts: Vec<Part<'a>>,
+    /// Each question, and the parts that feed it. Their notes come last in the memory.
+    questions: Vec<(stages::Ask<'a>, Vec<usize>)>,
+    first_question_notes: usize,
+    /// The question whose points are in the strips.
+    in_strips: Option<usize>,
+    can_end_early: bool,
+    /// The dice that have come out of each part at this stop.
+    hands: Vec<Hand>,
+}
+
+/// One run through the parts.
+struct Run<'a> {
+    stop: Stop<'a>,
+    memories: &'a mut Numbering<Notes>,
+    moves: &'a mut Vec<Move>,
+}
+
+type Memory = SmallVec<[Notes; 6]>;
+
+impl<'a> Pipeline<'a> {
+    pub fn new(plan: &'a Plan<'a>, asked: &'a [Asked<'a>], timetables: &'a Timetables) -> Result<Pipeline<'a>> {
+        let mut pipeline = Pipeline {
+            plan,
+            timetables,
+            parts: Vec::new(),
+            questions: Vec::new(),
+            first_question_notes: 0,
+            in_strips: widest_points(plan, asked),
+            can_end_early: false,
+            hands: Vec::new(),
+        };
+        let mut part_of = vec![0; plan.nodes.len()];
+        let mut rolls = 0;
+        for &shared in &timetables.nodes {
+            let node = plan.node(shared);
+            let timetable = timetables.of_nodes[shared.0].as_ref();
+            let fed_by = node.operation.inputs().iter().map(|input| part_of[input.0]).collect();
+            let inputs = pipeline.held_until_due(fed_by, timetable, stages::Needed::by_node(node));
+            part_of[shared.0] = pipeline.add(stages::of_node(node, rolls, timetable, plan)?, inputs, node.can_fail());
+            rolls += usize::from(matches!(node.operation, Operation::Roll(_)));
+        }
+        for (Asked { question, pools }, timetable) in asked.iter().zip(&timetables.of_questions) {
+            let fed_by = pools.iter().map(|pool| part_of[pool.0]).collect();
+            let needed = stages::Needed::MostAlike(question.needs().most_alike);
+            let inputs = pipeline.held_until_due(fed_by, timetable.as_ref(), needed);
+            let ask = stages::Ask::new(*question, timetable.as_ref(), timetables.stops.len(), plan.meter)?;
+            pipeline.questions.push((ask, inputs));
+        }
+        pipeline.hands = vec![Hand::default(); pipeline.parts.len()];
+        pipeline.can_end_early = pipeline.parts.iter().all(|part| !part.can_fail && !part.stage.must_see_every_stop())
+            && pipeline.are_spent(&|part| part.stage.can_be_spent());
+        Ok(pipeline)
+    }
+
+    fn add(&mut self, stage: Box<dyn Stage + 'a>, inputs: Vec<usize>, can_fail: bool) -> usize {
+        let notes = stage.start().map(|_| self.first_question_notes);
+        self.first_question_notes += usize::from(notes.is_some());
+        self.parts.push(Part { stage, inputs, notes, can_fail });
+        self.parts.len() - 1
+    }
+
+    /// These inputs, or if their faces may come early, parts that hold them back.
+    fn held_until_due(
+        &mut self,
+        inputs: Vec<usize>,
+        timetable: Option<&'a Timetable>,
+        needed: stages::Needed,
+    ) -> Vec<usize> {
+        let Some(timetable) = timetable.filter(|timetable| timetable.delay > 0.0) else { return inputs };
+        let hold = |input| self.add(Box::new(stages::Hold { timetable, needed }), vec![input], false);
+        inputs.into_iter().map(hold).collect()
+    }
+
+    pub fn start(&self) -> Vec<Notes> {
+        let of_parts = self.parts.iter().filter_map(|part| part.stage.start());
+        of_parts.chain(self.questions.iter().map(|_| stages::Ask::START)).collect()
+    }
+
+    /// The most bits that the stages' own ways can come to.
+    pub fn bits(&self) -> f64 {
+        self.parts.iter().map(|part| part.stage.total().wide().log2().max(0.0)).sum()
+    }
+
+    pub fn is_exact(&self) -> bool {
+        self.parts.iter().all(|part| part.stage.total().is_exact())
+    }
+
+    pub fn is_trimmed(&self) -> bool {
+        self.parts.iter().any(|part| part.stage.is_trimmed())
+    }
+
+    pub fn can_end_early(&self) -> bool {
+        self.can_end_early
+    }
+
+    /// Whether no question can be fed any more, if the parts that pass this test give no more dice.
+    fn are_spent(&self, is_spent: &dyn Fn(&Part) -> bool) -> bool {
+        let mut spent = SmallVec::<[bool; 16]>::new();
+        for part in &self.parts {
+            let has_dry_inputs = !part.inputs.is_empty() && part.inputs.iter().all(|&input| spent[input]);
+            spent.push(is_spent(part) || has_dry_inputs);
+        }
+        self.questions.iter().flat_map(|(_, inputs)| inputs).all(|&input| spent[input])
+    }
+
+    /// Adds the moves from a memory, when so many dice of each roll land at a stop.
+    pub fn step(
+        &mut self,
+        memory: &[Notes],
+        stop: usize,
+        landed: &[u64],
+        memories: &mut Numbering<Notes>,
+        moves: &mut Vec<Move>,
+    ) -> Result<()> {
+        let Plan { store, meter, .. } = *self.plan;
+        let stop = Stop { index: stop, face: self.timetables.stops[stop], landed, store, meter };
+        self.run_from(0, Memory::from_slice(memory), Ways::ONE, &mut Run { stop, memories, moves })
+    }
+
+    /// Runs the parts from this one on. Where one has several branches, the rest are run for each.
+    fn run_from(&mut self, first: usize, mut memory: Memory, mut ways: Ways, run: &mut Run) -> Result<()> {
+        for index in first..self.parts.len() {
+            run.stop.meter.charge(STAGE_WORK)?;
+            let part = &self.parts[index];
+            let inputs: SmallVec<[&Hand; 2]> = part.inputs.iter().map(|&input| &self.hands[input]).collect();
+            let notes = part.notes.map_or_else(Notes::default, |place| memory[place]);
+            let mut branches = part.stage.step(notes, &inputs, &run.stop)?;
+            drop(inputs);
+            let Some(last) = branches.pop() else { return Ok(()) };
+            for branch in branches {
+                let mut memory = memory.clone();
+                let ways = ways.times(&self.follow(index, branch, &mut memory));
+                deeper(|| self.run_from(index + 1, memory, ways, run))?;
+            }
+            ways = ways.times(&self.follow(index, last, &mut memory));
+        }
+        let points = self.ask(&mut memory, &run.stop)?;
+        let is_spent = |part: &Part| part.notes.is_some_and(|place| part.stage.is_spent(memory[place]));
+        let is_last = self.can_end_early && self.are_spent(&is_spent);
+        run.moves.push(Move { memory: run.memories.number(&memory, run.stop.meter)?, points, ways, is_last });
+        Ok(())
+    }
+
+    /// Takes one branch of a part, and gives its ways.
+    fn follow(&mut self, index: usize, branch: Branch, memory: &mut [Notes]) -> Ways {
+        let Branch { notes, hand, ways } = branch;
+        if let Some(place) = self.parts[index].notes {
+            memory[place] = notes;
+        }
+        if self.parts[index].can_fail
+            && let Some(failure) = hand.faces().iter().find(|showing| showing.face.sort() == Sort::Failure)
+        {
+            self.fail_after(index, failure.face, memory);
+        }
+        self.hands[index] = hand;
+        ways
+    }
+
+    /// Makes every question fail that depends on a part.
+    fn fail_after(&self, failed: usize, failure: Value, memory: &mut [Notes]) {
+        let mut depends = Vec::new();
+        for (index, part) in self.parts.iter().enumerate() {
+            depends.push(index == failed || part.inputs.iter().any(|&input| depends[input]));
+        }
+        for ((_, inputs), notes) in self.questions.iter().zip(&mut memory[self.first_question_notes..]) {
+            if inputs.iter().any(|&input| depends[input]) {
+                stages::Ask::fail(notes, failure);
+            }
+        }
+    }
+
+    /// Shows the questions their dice, and gives the points for the strips.
+    fn ask(&mut self, memory: &mut [Notes], stop: &Stop) -> Result<i64> {
+        let all_notes = &mut memory[self.first_question_notes..];
+        for ((ask, inputs), notes) in self.questions.iter_mut().zip(all_notes.iter_mut()) {
+            let inputs: SmallVec<[&Hand; 2]> = inputs.iter().map(|&input| &self.hands[input]).collect();
+            stop.meter.charge(STAGE_WORK)?;
+            ask.step(notes, &inputs, stop)?;
+        }
+        Ok(self.in_strips.map_or(0, |question| stages::Ask::take_points(&mut all_notes[question])))
+    }
+
+    /// `None` if some stage guessed wrong on the way to this memory.
+    pub fn ending(&self, memory: &[Notes]) -> Result<Option<Ending>> {
+        let mut ending = Ending { memory: memory.to_vec(), ways: Ways::ONE };
+        for (index, part) in self.parts.iter().enumerate() {
+            let Some(place) = part.notes else { continue };
+            let Some(Finish { ways, error }) = part.stage.finish(memory[place]) else { return Ok(None) };
+            ending.ways = ending.ways.times(&ways);
+            if let Some(error) = error {
+                self.fail_after(index, self.plan.store.defer(Err(error))?, &mut ending.memory);
+            }
+        }
+        Ok(Some(ending))
+    }
+
+    /// The answer to each question, with so many points in the strips.
+    pub fn answers(&self, ending: &Ending, points: i64) -> Result<SmallVec<[Value; 4]>> {
+        let all_notes = &ending.memory[self.first_question_notes..];
+        let answer = |(question, (ask, _)): (usize, &(stages::Ask, Vec<usize>))| {
+            let more_points = if self.in_strips == Some(question) { points } else { 0 };
+            ask.answer(all_notes[question], more_points, self.plan.store)
+        };
+        self.questions.iter().enumerate().map(answer).collect()
+    }
+}
+
+/// The question with the most points to tell apart, of those whose points have few gaps.
+fn widest_points(plan: &Plan, asked: &[Asked]) -> Option<usize> {
+    let width = |question: &Asked, pool: Shared| {
+        let node = plan.node(pool);
+        let dice = *node.size.end() as f64;
+        match question.question.needs().points {
+            Points::None => None,
+            Points::Counted => Some(dice),
+            Points::Faces => {
+                let wholes = node.faces.iter().filter_map(|face| face.whole());
+                let span = wholes.clone().max()?.max(0) as f64 - wholes.min()?.min(0) as f64;
+                (span <= DENSE_PLACES * node.faces.len() as f64).then_some(dice * span)
+            }
+        }
+    };
+    let widths = asked.iter().enumerate().filter_map(|(index, asked)| Some((index, width(asked, asked.pools[0])?)));
+    let widest = widths.filter(|(_, width)| *width < MOST_DENSE_POINTS).max_by(|(_, a), (_, b)| a.total_cmp(b));
+    widest.map(|(index, _)| index)
+}

@@ -1,0 +1,272 @@
+//! A pool whose number of dice varies, as a mixture of *handfuls*: so many dice of each kind, all independent.
+//!
+//! One exploding d6 is, say, two dice of the kind "6" and one of the kind "1 to 5". There are few such handfuls, and
+//! each is a plain pool. Until something needs the whole pool, only one of its original dice is followed.
+
+use std::cell::OnceCell;
+use std::ops::RangeInclusive;
+
+use crate::distribution::{Alike, Distribution};
+use crate::error::{Error, Result};
+use crate::meter::Meter;
+use crate::number::Ways;
+use crate::outcome::{Numbering, Packing, Store, Value};
+use crate::pool::keep::{AtEnd, End};
+use crate::pool::plan::Loose;
+use crate::sum::Sum;
+
+/// Up to this many handfuls, pairing each with each is cheaper than adding dice one by one.
+const FEW: usize = 40;
+const HANDFUL_WORK: usize = 80;
+
+/// Numbers handfuls, so that a random handful is an ordinary table. A handful is its number of dice of each kind.
+#[derive(Default)]
+pub(super) struct Catalogue {
+    pub kinds: Vec<Distribution>,
+    handfuls: Numbering<u64>,
+    /// Set if only this many dice at one end will matter.
+    horizon: Option<AtEnd>,
+}
+
+pub(in crate::pool) struct Handfuls {
+    catalogue: Catalogue,
+    /// The handful that each of `copies` independent parts of the pool gives.
+    cases: Distribution,
+    copies: u64,
+    /// Set if only this many dice at one end will matter.
+    pub horizon: Option<AtEnd>,
+    whole: OnceCell<Box<Handfuls>>,
+}
+
+impl Catalogue {
+    /// The number of a kind of die.
+    pub fn kind(&mut self, die: &Distribution) -> usize {
+        let known = self.kinds.iter().position(|known| known.is_same(die));
+        known.unwrap_or_else(|| self.new_kind(die))
+    }
+
+    /// A number for a die that no other shares.
+    pub fn new_kind(&mut self, die: &Distribution) -> usize {
+        self.kinds.push(die.clone());
+        self.kinds.len() - 1
+    }
+
+    /// The dice of each kind in a handful.
+    pub fn counts_of(&self, case: i64) -> Vec<u64> {
+        let mut counts = self.handfuls.get(case as usize).to_vec();
+        counts.resize(self.kinds.len(), 0);
+        counts
+    }
+
+    pub fn case_of(&mut self, mut counts: Vec<u64>, meter: &Meter) -> Result<i64> {
+        meter.charge(HANDFUL_WORK)?;
+        if let Some(horizon) = self.horizon {
+            counts = (0..counts.len()).map(|kind| self.in_sight(kind, &counts, horizon)).collect();
+        }
+        while counts.pop_if(|dice| *dice == 0).is_some() {}
+        Ok(self.handfuls.number(&counts, meter)? as i64)
+    }
+
+    /// The dice of one kind that can matter. A die with enough others sure to rank before it is as good as absent.
+    fn in_sight(&self, kind: usize, counts: &[u64], horizon: AtEnd) -> u64 {
+        let die = &self.kinds[kind];
+        let ranks_before = |other: &Distribution| match horizon.end {
+            End::Top => other.lowest() > die.highest(),
+            End::Bottom => other.highest() < die.lowest(),
+        };
+        let before = self.kinds.iter().zip(counts).filter(|(other, _)| ranks_before(other)).map(|(_, dice)| *dice);
+        let room = horizon.dice.saturating_sub(before.fold(0, u64::saturating_add));
+        if room == 0 || die.len() == 1 { counts[kind].min(room) } else { counts[kind] }
+    }
+
+    /// The certainty of so many dice of one kind.
+    pub fn just(&mut self, kind: usize, dice: u64, meter: &Meter) -> Result<Distribution> {
+        let mut counts = vec![0; kind + 1];
+        counts[kind] = dice;
+        self.case_of(counts, meter).map(Distribution::certain)
+    }
+
+    pub fn no_dice(&mut self, meter: &Meter) -> Result<Distribution> {
+        self.case_of(Vec::new(), meter).map(Distribution::certain)
+    }
+
+    /// Two independent random handfuls together.
+    pub fn together(&mut self, a: &Distribution, b: &Distribution, meter: &Meter) -> Result<Distribution> {
+        let both = |a, b| {
+            let mut counts = self.counts_of(a);
+            for (dice, more) in counts.iter_mut().zip(self.handfuls.get(b as usize)) {
+                *dice = dice.saturating_add(*more);
+            }
+            self.case_of(counts, meter)
+        };
+        a.combined(b, both, meter)
+    }
+
+    /// So many independent copies of a random handful together.
+    pub fn times(&mut self, cases: &Distribution, copies: u64, meter: &Meter) -> Result<Distribution> {
+        if copies == 1 {
+            return Ok(cases.clone());
+        } else if cases.len() == 1 || copies == 0 {
+            let counts = self.counts_of(cases.outcome(0)).iter().map(|dice| dice.saturating_mul(copies)).collect();
+            return self.case_of(counts, meter).map(Distribution::certain);
+        } else if let Some(packing) = self.packing(cases, copies).filter(|_| self.horizon.is_none()) {
+            return self.times_packed(cases, copies, &packing, meter);
+        }
+        let half = self.times(cases, copies / 2, meter)?;
+        let is_paired = half.len() <= FEW.max(cases.len().saturating_mul(copies as usize) / 2);
+        let mut all = if is_paired { self.together(&half, &half, meter)? } else { half };
+        for _ in 0..if is_paired { copies % 2 } else { copies - copies / 2 } {
+            all = self.together(&all, cases, meter)?;
+        }
+        Ok(all)
+    }
+
+    fn packing(&self, cases: &Distribution, copies: u64) -> Option<Packing> {
+        let mut most = vec![0; self.kinds.len()];
+        for case in cases.outcomes() {
+            most.iter_mut().zip(self.counts_of(case)).for_each(|(most, dice)| *most = dice.max(*most));
+        }
+        let range = |most: &u64| Some(0..=i64::try_from(most.checked_mul(copies)?).ok()?);
+        Packing::new(&most.iter().map(range).collect::<Option<Vec<_>>>()?)
+    }
+
+    /// Handfuls add kind by kind, so with their counts as the digits of one number, this is a sum of dice.
+    fn times_packed(
+        &mut self,
+        cases: &Distribution,
+        copies: u64,
+        packing: &Packing,
+        meter: &Meter,
+    ) -> Result<Distribution> {
+        let pack = |case| {
+            let counts = self.counts_of(case).into_iter().enumerate();
+            Ok(counts.map(|(kind, dice)| dice as i64 * packing.place(kind)).sum())
+        };
+        let sum = Sum::of(&cases.mapped(pack, meter)?, copies)?.table(meter)?;
+        sum.mapped(|packed| self.case_of(packing.unpack(packed).map(|dice| dice as u64).collect(), meter), meter)
+    }
+
+    /// Replaces each die of a random handful by the random handful that its kind becomes.
+    pub fn each_die(&mut self, from: &Handfuls, becomes: &[Distribution], meter: &Meter) -> Result<Distribution> {
+        let replaced = |case| {
+            let mut all = self.no_dice(meter)?;
+            for (one, dice) in becomes.iter().zip(from.counts_of(case)).filter(|(_, dice)| *dice > 0) {
+                let these = self.times(one, dice, meter)?;
+                all = self.together(&all, &these, meter)?;
+            }
+            Ok::<_, Error>(all)
+        };
+        from.cases.mixed(replaced, meter)
+    }
+}
+
+impl Handfuls {
+    pub(super) fn new(catalogue: Catalogue, cases: Distribution, copies: u64) -> Handfuls {
+        Handfuls { catalogue, cases, copies, horizon: None, whole: OnceCell::new() }
+    }
+
+    /// The dice of one term. They have no known faces, and are either plain or varied.
+    pub(super) fn of_term(mut loose: Loose, meter: &Meter) -> Result<Handfuls> {
+        if let Some(handfuls) = loose.varied.pop() {
+            return Ok(handfuls);
+        }
+        let mut catalogue =
+            Catalogue { kinds: loose.plain.iter().map(|kind| kind.die.clone()).collect(), ..Catalogue::default() };
+        let (counts, copies) = match &loose.plain[..] {
+            [alike] => (vec![1], alike.dice),
+            kinds => (kinds.iter().map(|kind| kind.dice).collect(), 1),
+        };
+        let cases = Distribution::certain(catalogue.case_of(counts, meter)?);
+        Ok(Handfuls::new(catalogue, cases, copies))
+    }
+
+    /// From the odds of whole pools. Each face is a kind of its own.
+    pub(super) fn of_rolls(rolls: &Distribution, store: &Store, meter: &Meter) -> Result<Handfuls> {
+        let mut catalogue = Catalogue::default();
+        let case_of = |pool| {
+            let mut counts = Vec::new();
+            for showing in store.hand(store.checked(Value::of_word(pool))?).faces() {
+                meter.charge(20 * catalogue.kinds.len())?;
+                let kind = catalogue.kind(&Distribution::certain(showing.face.word()));
+                counts.resize(catalogue.kinds.len(), 0);
+                counts[kind] = showing.dice;
+            }
+            catalogue.case_of(counts, meter)
+        };
+        let cases = rolls.mapped(case_of, meter)?;
+        Ok(Handfuls::new(catalogue, cases, 1))
+    }
+
+    pub fn kinds(&self) -> &[Distribution] {
+        &self.catalogue.kinds
+    }
+
+    pub fn cases(&self) -> &Distribution {
+        &self.cases
+    }
+
+    pub fn copies(&self) -> u64 {
+        self.copies
+    }
+
+    pub fn counts_of(&self, case: i64) -> Vec<u64> {
+        self.catalogue.counts_of(case)
+    }
+
+    pub fn dice_of(&self, case: i64) -> Vec<Alike> {
+        let kinds = self.kinds().iter().zip(self.counts_of(case));
+        kinds.filter(|(_, dice)| *dice > 0).map(|(die, dice)| Alike { die: die.clone(), dice }).collect()
+    }
+
+    /// How many dice the pool can have. Past a horizon they go uncounted, so then there may seem to be few.
+    pub fn size(&self) -> RangeInclusive<u64> {
+        let size_of = |case| self.counts_of(case).into_iter().fold(0, u64::saturating_add);
+        let fewest = self.cases.outcomes().map(size_of).min().unwrap_or(0).saturating_mul(self.copies);
+        let most = self.cases.outcomes().map(size_of).max().unwrap_or(0).saturating_mul(self.copies);
+        self.horizon.map_or(fewest, |horizon| fewest.min(horizon.dice))..=most
+    }
+
+    pub fn replace_kinds(&mut self, new_die: &mut dyn FnMut(&Distribution) -> Result<Distribution>) -> Result<()> {
+        self.whole.take();
+        for die in &mut self.catalogue.kinds {
+            *die = new_die(die)?;
+        }
+        Ok(())
+    }
+
+    /// The same with a handful for the whole pool.
+    pub fn gathered(&self, meter: &Meter) -> Result<&Handfuls> {
+        if let Some(whole) = self.whole.get() {
+            return Ok(whole);
+        }
+        // The words of other values are in no order.
+        let has_whole_faces = self.kinds().iter().all(|die| die.lowest().and_then(Value::plain).is_some());
+        let horizon = self.horizon.filter(|_| has_whole_faces);
+        let mut catalogue = Catalogue { kinds: self.kinds().to_vec(), handfuls: Numbering::default(), horizon };
+        let one = self.cases.mapped(|case| catalogue.case_of(self.counts_of(case), meter), meter)?;
+        let cases = catalogue.times(&one, self.copies, meter)?;
+        Ok(self.whole.get_or_init(|| Box::new(Handfuls::new(catalogue, cases, 1))))
+    }
+}
+
+/// The mixture of two random handfuls, as a test of a die turns out. The ways to match are multiplied by `match_factor`.
+pub(super) fn either(
+    which: &Distribution,
+    matching: &Distribution,
+    others: &Distribution,
+    match_factor: &Ways,
+    meter: &Meter,
+) -> Result<Distribution> {
+    use crate::number::Weight;
+
+    let mut mixer = crate::distribution::Mixer::new(&which.all_ways());
+    mixer.trimmed = which.is_trimmed();
+    for (matches, ways) in which.listed(meter)?.rows() {
+        match matches {
+            0 => mixer.add(others, 0, ways, meter)?,
+            _ if match_factor.is_zero() => {}
+            _ => mixer.add(matching, 0, ways.times(match_factor), meter)?,
+        }
+    }
+    mixer.finish(meter)
+}

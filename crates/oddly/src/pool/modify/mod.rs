@@ -1,0 +1,141 @@
+//! Applies the steps of a term to its dice, before they are rolled.
+//!
+//! A reroll only changes the weights of a die's faces. An explosion makes the number of dice vary, which gives
+//! [`Handfuls`]. Keeps and filters become nodes of the plan.
+
+mod capped;
+mod explode;
+mod handfuls;
+mod step;
+mod worth;
+
+pub(in crate::pool) use handfuls::Handfuls;
+pub(crate) use step::{Change, Explode, Extra, Reach, Repeat, Step, Test};
+pub(crate) use worth::Counted;
+use worth::face_of;
+
+use super::plan::{Dice, Form, Loose, Plan};
+use crate::distribution::{Distribution, check_condition};
+use crate::error::{Error, Result};
+use crate::meter::Meter;
+use crate::number::Weight;
+use crate::outcome::{Odds, Store, Value};
+
+/// The dice of a term as its steps are applied.
+struct Modifier<'p, 'a> {
+    plan: &'p mut Plan<'a>,
+    /// The die that a new roll is made with, if the dice are all alike.
+    fresh: Option<Distribution>,
+    /// The same after the rerolls so far.
+    rerolled: Option<Distribution>,
+}
+
+/// The dice after these steps. New rolls are made with `die`, whose outcomes are values.
+pub(crate) fn modified(plan: &mut Plan, dice: Dice, die: Option<&Distribution>, steps: &[Step]) -> Result<Counted> {
+    let mut modifier = Modifier { plan, fresh: die.cloned(), rerolled: die.cloned() };
+    steps.iter().try_fold(Counted::plain(dice), |counted, step| modifier.apply(counted, step))
+}
+
+pub(super) fn cannot_compute(what: &str) -> Error {
+    Error::input("cannot-compute", format!("oddly cannot compute {what}"))
+        .with_hint("write the modifiers in another order")
+}
+
+impl Modifier<'_, '_> {
+    fn apply(&mut self, mut counted: Counted, step: &Step) -> Result<Counted> {
+        let store = self.plan.store;
+        if step.rolls_again() {
+            counted = counted.with_worth_on_the_faces(self.plan)?;
+        }
+        counted.dice = match step {
+            Step::Worth(worth) => return Ok(counted.with_worth(worth)),
+            Step::Keep(_) if counted.has_worth_on_the_faces() => {
+                return Err(cannot_compute("ranks among dice of which only some were counted or clamped"));
+            }
+            Step::Keep(selection) => self.plan.keep(counted.dice, selection.clone())?,
+            Step::Change(change) => self.plan.each(counted.dice, &mut |die| {
+                let face = change(face_of(die, store)?).ok_or_else(Error::overflow)?;
+                store.whole(face).map(Odds::Certain)
+            })?,
+            Step::Filter(test) => self.plan.each(counted.dice, &mut |die| {
+                Ok(Odds::Certain(if test(face_of(die, store)?) { die } else { Value::NO_DICE }))
+            })?,
+            Step::Reroll { test, repeat, cap } => self.reroll(counted.dice, test, *repeat, *cap)?,
+            Step::Explode(explode) => {
+                let fresh = if explode.is_rerolled { &self.rerolled } else { &self.fresh };
+                let fresh = fresh.clone().ok_or_else(mixed_dice)?;
+                let loose = self.loosened(counted.dice)?;
+                Dice(Form::Loose(explode::exploded(loose, explode, &fresh, store, self.plan.meter)?))
+            }
+        };
+        Ok(counted)
+    }
+
+    fn reroll(&mut self, dice: Dice, test: &Test, repeat: Repeat, cap: Option<u64>) -> Result<Dice> {
+        let Plan { store, meter, .. } = *self.plan;
+        let fresh = self.fresh.clone().ok_or_else(mixed_dice)?;
+        let mut loose = self.loosened(dice)?;
+        if let Some(cap) = cap {
+            let rolls = capped::NewRolls { test, fresh: &fresh, cap, repeat, old_die: capped::OldDie::Replaced };
+            return Ok(Dice(Form::Loose(rolls.apply(loose, store, meter)?)));
+        }
+        let second = if repeat == Repeat::Once { fresh } else { standing_faces(&fresh, test, store, meter)? };
+        let mut rerolled = |die: &Distribution| {
+            let parts = Parts::of(die, test, store, meter)?;
+            parts.which.mixed(|matches| Ok(if matches == 1 { second.clone() } else { parts.others.clone() }), meter)
+        };
+        self.rerolled = self.rerolled.as_ref().map(&mut rerolled).transpose()?;
+        loose.replace_dice(&mut rerolled)?;
+        Ok(Dice(Form::Loose(loose)))
+    }
+
+    /// The dice as independent ones. After a keep they are not, so every roll of the kept dice is listed.
+    fn loosened(&mut self, dice: Dice) -> Result<Loose> {
+        let mut loose = match dice.0 {
+            Form::Loose(loose) => loose,
+            Form::Shared(_) => {
+                let rolls = self.plan.list(dice)?;
+                Loose::of(Handfuls::of_rolls(&rolls, self.plan.store, self.plan.meter)?)
+            }
+        };
+        loose.unfix();
+        Ok(loose)
+    }
+}
+
+fn mixed_dice() -> Error {
+    cannot_compute("new rolls after a keep among mixed dice")
+}
+
+/// A die, parted by a test.
+struct Parts {
+    /// 1 if it matches, and 0 if not.
+    which: Distribution,
+    /// The die, given that it matches.
+    matching: Distribution,
+    others: Distribution,
+}
+
+impl Parts {
+    fn of(die: &Distribution, test: &Test, store: &Store, meter: &Meter) -> Result<Parts> {
+        let matches = |word| Ok::<_, Error>(test(face_of(Value::of_word(word), store)?));
+        Ok(Parts {
+            which: die.mapped(|word| matches(word).map(i64::from), meter)?,
+            matching: die.filtered(|word| Ok(matches(word)?.then_some(word)), meter)?,
+            others: die.filtered(|word| Ok((!matches(word)?).then_some(word)), meter)?,
+        })
+    }
+}
+
+/// The die that is rolled until it does not match.
+fn standing_faces(die: &Distribution, test: &Test, store: &Store, meter: &Meter) -> Result<Distribution> {
+    let Parts { which, others, .. } = Parts::of(die, test, store, meter)?;
+    if die.is_trimmed() {
+        let standing = which.listed(meter)?.rows().filter(|(matches, _)| *matches == 0);
+        check_condition(standing.map(|(_, ways)| Weight::wide(&ways)).sum())?;
+    }
+    if others.is_empty() {
+        return Err(Error::input("endless", "every face would be rerolled, without end"));
+    }
+    Ok(others)
+}
