@@ -10,6 +10,9 @@ import { byId, make } from "./dom";
 import { colours, LANGUAGES } from "./highlight";
 import type { Remark, Solved } from "./protocol";
 
+type Severity = "error" | "info";
+
+/** A message without the backticks that a terminal needs. */
 function sentence(text: string): string {
   return text.replaceAll("`", "");
 }
@@ -68,18 +71,22 @@ export class Editor {
     byId("remarks").replaceChildren(...remarks.map((remark) => this.item(remark, severity)));
   }
 
-  private item({ from, to, message, hint, rewrites = [], calls = [] }: Remark, className: string): HTMLElement {
+  /** A remark in the list under the editor, with a button for each rewrite. */
+  private item({ from, to, message, hint, rewrites = [], calls = [] }: Remark, severity: Severity): HTMLElement {
     const line = from == null ? "" : `, line ${this.view.state.doc.lineAt(from).number}`;
-    const details = [hint, ...calls.map(({ call }) => `in ${call}`)].flatMap((text) => (text ? [make("p", {}, sentence(text))] : []));
-    const fix = (rewrite: string): HTMLElement[] => {
-      if (from == null || to == null) return [];
-      const onclick = (): void => {
-        this.replace(from, to, rewrite);
-        this.view.focus();
-      };
-      return [make("button", { onclick }, ...(rewrite.trim() ? ["Use ", make("code", {}, rewrite.trim())] : ["Remove it"]))];
+    const title = make("strong", {}, `${severity === "error" ? "Error" : "Note"}${line}: `);
+    const details = [...(hint ? [hint] : []), ...calls.map(({ call }) => `in ${call}`)];
+    const paragraphs = details.map((text) => make("p", {}, sentence(text)));
+    const buttons = from == null || to == null ? [] : rewrites.map((rewrite) => this.button(from, to, rewrite));
+    return make("li", { className: severity }, title, sentence(message), ...paragraphs, make("div", {}, ...buttons));
+  }
+
+  private button(from: number, to: number, rewrite: string): HTMLElement {
+    const onclick = (): void => {
+      this.replace(from, to, rewrite);
+      this.view.focus();
     };
-    const title = make("strong", {}, `${className === "error" ? "Error" : "Note"}${line}: `);
-    return make("li", { className }, title, sentence(message), ...details, make("div", {}, ...rewrites.flatMap(fix)));
+    const label = rewrite.trim() ? ["Use ", make("code", {}, rewrite.trim())] : ["Remove it"];
+    return make("button", { onclick }, ...label);
   }
 }

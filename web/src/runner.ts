@@ -41,7 +41,8 @@ export class Runner {
   /** Ends the worker, and with it the job and all its memory. */
   stop(why: Error = new Stopped()): void {
     const { worker, job } = this;
-    [this.worker, this.job] = [undefined, undefined];
+    this.worker = undefined;
+    this.job = undefined;
     worker?.terminate();
     job?.reject(why);
   }

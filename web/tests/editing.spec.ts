@@ -1,5 +1,5 @@
 import { expect, test } from "@playwright/test";
-import { cells, editor, open, write } from "./page";
+import { cells, commandCells, editor, open, write } from "./page";
 
 test("it opens on an example, and every example works", async ({ page }) => {
   await open(page);
@@ -23,6 +23,22 @@ test("it tells the languages apart, colours them, and can be overruled", async (
   await expect(page.locator("#figures")).toContainText("mean 3.44");
   await page.getByLabel("Language").selectOption("anydice");
   await expect(page.locator("#figures")).toContainText("mean 11.25");
+});
+
+test("a sheet runs as on the command line, and the sweep box overrides it", async ({ page }) => {
+  const sheet = "# Two weapons\nset bonus = 1\ndef hit(sides) =\n  d(sides) + bonus\nAxe: hit(12)\nKnife: hit(4)";
+  await open(page, sheet);
+  await expect(page.locator("#language option:checked")).toHaveText("Auto: rolls");
+  await expect(page.locator(".is-keyword")).toHaveText(["set", "def"]);
+  await expect.poll(() => cells(page)).toEqual(commandCells(["run", "-"], sheet));
+  await page.getByLabel("Sweep").fill("bonus=5");
+  await expect.poll(() => cells(page)).toEqual(commandCells(["run", "-", "--set", "bonus=5"], sheet));
+  await page.getByLabel("Sweep").fill("");
+  await write(page, "DPS: 2d6");
+  await page.getByRole("button", { name: 'Use "DPS"' }).click();
+  await expect(page.locator("#figures")).toContainText("DPSmean 7.00");
+  await write(page, "");
+  await expect(page.locator("#status")).toHaveText("Nothing to show yet");
 });
 
 test("an error is underlined in place, and a rewrite applies with a click", async ({ page }) => {

@@ -21,7 +21,16 @@ pub fn command() -> std::process::Command {
 }
 
 pub fn with_input(words: &[&str], input: impl Into<Vec<u8>>) -> Run {
-    let run = assert_cmd::Command::from_std(command()).args(words).write_stdin(input).output().unwrap();
+    finish(assert_cmd::Command::from_std(command()).args(words).write_stdin(input))
+}
+
+/// As [`oddly`], in another folder.
+pub fn in_folder(folder: impl AsRef<std::path::Path>, line: &str) -> Run {
+    finish(assert_cmd::Command::from_std(command()).args(line.split(' ')).current_dir(folder))
+}
+
+fn finish(command: &mut assert_cmd::Command) -> Run {
+    let run = command.output().unwrap();
     let text = |bytes| String::from_utf8(bytes).unwrap();
     Run { status: run.status.code().unwrap(), out: text(run.stdout), err: text(run.stderr) }
 }

@@ -1,0 +1,109 @@
+//! Sheets through `oddly run`, `oddly roll` and `oddly batch`.
+
+mod common;
+
+use common::{Run, in_folder, with_input};
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+const SHEET: &str = "# Two weapons\nset bonus = 1\ndef hit(sides) = d(sides) + bonus\nAxe: hit(12)\nKnife: hit(4)\n";
+
+fn folder_with(files: &[(&str, &str)]) -> TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, text) in files {
+        std::fs::write(folder.path().join(name), text).unwrap();
+    }
+    folder
+}
+
+/// One field of each item in a list.
+fn each(list: &Value, field: &str) -> Value {
+    list.as_array().unwrap().iter().map(|item| item[field].clone()).collect()
+}
+
+fn means(run: Run) -> Value {
+    each(&run.json()["outputs"], "mean")
+}
+
+fn batch(request: Value) -> Value {
+    with_input(&["batch"], request.to_string()).json()
+}
+
+#[test]
+fn a_sheet_runs_with_its_title_labels_and_values() {
+    let folder = folder_with(&[("game.txt", SHEET)]);
+    let report = in_folder(&folder, "run game.txt --format json").json();
+    assert_eq!(report["title"], "Two weapons");
+    assert_eq!(each(&report["outputs"], "mean"), json!([7.5, 3.5]));
+    assert_eq!(means(in_folder(&folder, "run game.txt --set bonus=0,2 --format json")), json!([6.5, 8.5, 2.5, 4.5]));
+    assert_eq!(batch(json!({"program": SHEET})), report);
+    assert!(in_folder(&folder, "run game.txt").out.contains("Knife"));
+}
+
+#[test]
+fn the_flag_overrules_the_name_and_the_name_the_text() {
+    let folder = folder_with(&[("either.txt", "3d4d2"), ("either.ODDLY", "3d4d2")]);
+    let mean = |words: &str| means(in_folder(&folder, &format!("run {words} --format json")))[0].clone();
+    let as_roll = 3.4375;
+    let as_program = 11.25;
+    assert_eq!(mean("either.txt"), as_program);
+    assert_eq!(mean("either.txt --language rolls"), as_roll);
+    assert_eq!(mean("either.ODDLY"), as_roll);
+    assert_eq!(mean("either.ODDLY --language AnyDice"), as_program);
+    assert_eq!(batch(json!({"program": "3d4d2"}))["outputs"][0]["mean"], as_program);
+    assert_eq!(batch(json!({"program": "3d4d2", "language": "rolls"}))["outputs"][0]["mean"], as_roll);
+    assert_eq!(in_folder(&folder, "run either.txt --language latin").status, 2);
+}
+
+#[test]
+fn a_sheet_is_read_however_its_editor_saved_it() {
+    let utf16 = |text: &str| text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<u8>>();
+    let marked = format!("\u{feff}{}", SHEET.replace('\n', "\r\n"));
+    let expected = with_input(&["run", "-", "--format", "json"], SHEET).out;
+    for bytes in [marked.clone().into_bytes(), utf16(&marked), SHEET.replace('\n', "\r").into_bytes()] {
+        assert_eq!(with_input(&["run", "-", "--format", "json"], bytes).out, expected);
+    }
+}
+
+#[test]
+fn a_label_in_capitals_is_told_to_take_quotes() {
+    let run = with_input(&["run", "-"], "DPS: 2d6");
+    assert!(run.status == 0 && run.err.contains("\"DPS\": 2d6"), "{}", run.err);
+}
+
+#[test]
+fn an_error_gives_the_file_and_the_line() {
+    let folder = folder_with(&[("game.oddly", "def attack = d8\n\nAxe: atack + 1\n")]);
+    for command in ["run", "roll"] {
+        let run = in_folder(&folder, &format!("{command} game.oddly"));
+        assert!(run.status == 1 && run.err.contains("game.oddly:3:6") && run.err.contains("attack"), "{}", run.err);
+    }
+    let run = in_folder(&folder, "game.oddly");
+    assert!(run.status != 0 && run.err.contains("oddly run game.oddly"), "{}", run.err);
+}
+
+#[test]
+fn rolling_a_sheet_throws_each_output_in_turn() {
+    let folder = folder_with(&[("game.txt", SHEET)]);
+    let rolled = in_folder(&folder, "roll game.txt --times 2 --seed 5 --format json").json();
+    assert_eq!(each(&rolled["rolls"], "label"), json!(["Axe", "Knife", "Axe", "Knife"]));
+    assert_eq!(batch(json!({"program": SHEET, "times": 2, "seed": 5})), rolled);
+    let lines = with_input(&["roll", "-"], SHEET).out;
+    assert!(lines.starts_with("Axe: [") && lines.contains("\nKnife: ["), "{lines}");
+    assert_eq!(in_folder(&folder, "roll game.txt --set bonus=1..2").status, 2);
+}
+
+#[test]
+fn a_roll_wins_over_a_file_of_its_name() {
+    let folder = folder_with(&[("d6", "Axe: d12")]);
+    assert!(in_folder(&folder, "roll d6").out.starts_with("d6: "));
+    assert!(in_folder(&folder, "roll ./d6").out.starts_with("Axe: "));
+    assert!(in_folder(&folder, "roll missing.oddly").err.contains("cannot read"));
+}
+
+#[test]
+fn a_program_is_not_rolled() {
+    let run = with_input(&["roll", "-"], "output 2d6");
+    assert!(run.status == 2 && run.err.contains("cannot be rolled"), "{}", run.err);
+    assert_eq!(batch(json!({"program": "output 2d6", "roll": true}))["error"]["code"], "bad-request");
+}

@@ -1,0 +1,45 @@
+"""Sheets through `run`."""
+
+import json
+import pickle
+from fractions import Fraction
+
+import pytest
+
+import oddly
+from oddly import d
+
+SHEET = "# Two weapons\nset bonus = 1\ndef hit(sides) = d(sides) + bonus\nAxe: hit(12)\nKnife: hit(4)\n"
+
+
+def test_a_sheet_has_a_title_and_an_output_for_each_value():
+    report = oddly.run(SHEET)
+    assert report.title == "Two weapons" and list(report) == [d(12) + 1, d(4) + 1]
+    assert [output.mean for output in oddly.run(SHEET.encode("utf-16"), set={"bonus": [0, 2]})] == [6.5, 8.5, 2.5, 4.5]
+    assert [output.mean for output in oddly.run("output Nd6", set={"n": range(1, 3)})] == [3.5, 7]
+
+
+def test_the_title_is_shown_and_pickled():
+    report = pickle.loads(pickle.dumps(oddly.run(SHEET)))
+    assert report.title == json.loads(report.render("json"))["title"] == "Two weapons"
+    assert "Two weapons" in str(report) and "Two weapons" in report._repr_html_()
+    assert oddly.evaluate("d6").title is None
+
+
+def test_the_language_can_be_chosen():
+    assert oddly.run("3d4d2")[0].mean == oddly.run("3d4d2", language="anydice")[0].mean == 11.25
+    assert oddly.run("3d4d2", language="rolls")[0] == oddly.odds("3d4d2")
+    assert list(oddly.run("d20\nd12")) == [d(20), d(12)]
+    assert oddly.run("DPS: 2d6").notes[0].rewrites == ('"DPS"',)
+    with pytest.raises(oddly.InputError, match="rolls, anydice"):
+        oddly.run("d6", language="latin")
+
+
+def test_an_error_gives_its_line():
+    with pytest.raises(oddly.InputError, match="line 2: Axe: atack"):
+        oddly.run("def attack = d8\nAxe: atack")
+
+
+def test_a_condition():
+    sides = oddly.run("let sides = d{4, 12}; let r = d(sides); sides given r == 3")[0]
+    assert sides.exactly(4) == Fraction(3, 4)
