@@ -165,8 +165,9 @@ impl<'a> Reader<'a> {
         table.lowest().into_iter().chain(table.highest()).all(|outcome| outcomes.contains(&outcome)).then_some(())?;
         let mut output = Output::of_table(label, table, meaning, &[], &Meter::unlimited()).ok()?;
         let setting = |from: &mut Self| Some((from.text()?, from.number()? as i64));
-        let explosion =
-            |from: &mut Self| Some(Explosion { depth: from.number()?.try_into().ok()?, cut_short: from.float()?, is_bound: false });
+        let explosion = |from: &mut Self| {
+            Some(Explosion { depth: from.number()?.try_into().ok()?, cut_short: from.float()?, is_bound: false })
+        };
         output.spelled = self.list(Reader::text)?.pop();
         output.sweep = self.list(|from| Some(Sweep { roll: from.text()?, values: from.list(setting)? }))?.pop();
         output.explosion = self.list(explosion)?.pop();
@@ -192,7 +193,7 @@ impl Output {
             Meaning::Number => 0,
             Meaning::YesNo => 1,
             Meaning::Names(_) => 2,
-Meaning::Records(_) => return None,
+            Meaning::Records(_) => return None,
         });
         out.list(self.names().unwrap_or_default().iter(), Writer::bytes);
         out.list(self.spelled.iter(), Writer::bytes);

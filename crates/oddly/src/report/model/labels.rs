@@ -20,7 +20,12 @@ pub(crate) fn remarks(outputs: &[Output]) -> String {
     match explosions.max_by(|a, b| a.cut_short.total_cmp(&b.cut_short)) {
         Some(most) => {
             let at_most = if most.is_bound { "at most " } else { "" };
-format!("{} · explode depth {} (cut short: {at_most}{:.1e})", precision(outputs), most.depth, most.cut_short)
+            format!(
+                "{} · explode depth {} (cut short: {at_most}{:.1e})",
+                precision(outputs),
+                most.depth,
+                most.cut_short
+            )
         }
         None => precision(outputs),
     }

@@ -112,7 +112,7 @@ pub(super) fn write(report: &Report, layout: &Layout, sink: &mut Sink) -> Result
     let writer = Writer { layout, meter: &sink.meter.fork(), failure: &Failure::default() };
     let json = ReportJson {
         format: FORMAT,
-title: report.title(),
+        title: report.title(),
         outputs: writer.list(report.outputs.iter().map(|output| writer.output(output))),
         notes: report.notes.iter().map(NoteJson::of).collect(),
     };
@@ -154,7 +154,7 @@ impl<'a> Writer<'a> {
             explode_depth: output.explosion.as_ref().map(|explosion| explosion.depth),
             cut_short: output.explosion.as_ref().map(|explosion| explosion.cut_short),
             cut_short_is_bound: output.explosion.as_ref().is_some_and(|explosion| explosion.is_bound),
-given: output.given.as_ref().map(Chance::wide),
+            given: output.given.as_ref().map(Chance::wide),
             yes_or_no: output.meaning == Meaning::YesNo,
             ..OutputJson::default()
         };
@@ -164,22 +164,24 @@ given: output.given.as_ref().map(Chance::wide),
     fn with_rows(self, json: OutputJson<'a>, output: &'a Output) -> Result<OutputJson<'a>> {
         let table = &output.table;
         let outcome = |number: i64| match output.records() {
-Some(records) => Ok(Outcome::Record(records.name_of(&records.rows[number as usize]))),
-None => Ok(output.name_of(number).map_or(Outcome::Number(number), Outcome::Name)),
-};
-let values = |records: &'a Records| self.list(table.outcomes().map(|row| Ok(&records.rows[row as usize][..])));
+            Some(records) => Ok(Outcome::Record(records.name_of(&records.rows[number as usize]))),
+            None => Ok(output.name_of(number).map_or(Outcome::Number(number), Outcome::Name)),
+        };
+        let values = |records: &'a Records| self.list(table.outcomes().map(|row| Ok(&records.rows[row as usize][..])));
         let chances = |view: View| {
             let rows = table.each_row(view, Need::NEAREST, self.meter);
             self.list(rows.map(|row| row.map(|row| row.chance.wide())))
         };
-        let running = |view: View| (self.layout.view == view && output.names().is_none() && output.records().is_none()).then(|| chances(view));
+        let running = |view: View| {
+            (self.layout.view == view && output.names().is_none() && output.records().is_none()).then(|| chances(view))
+        };
         let total = self.layout.counts.then(|| table.total()).flatten();
         let ways = move |chance: Chance| self.digits(chance.fraction().map_or(&Count::ZERO, |(ways, _)| ways));
         let counts = table.each_row(View::Normal, Need::Fraction, self.meter).map(move |row| ways(row?.chance));
         Ok(OutputJson {
             outcomes: Some(self.list(table.shown_within(i64::MIN..=i64::MAX).map(outcome))),
-fields: output.records().map(|records| &records.fields[..]),
-values: output.records().map(values),
+            fields: output.records().map(|records| &records.fields[..]),
+            values: output.records().map(values),
             probabilities: Some(chances(View::Normal)),
             at_least: running(View::AtLeast),
             at_most: running(View::AtMost),
