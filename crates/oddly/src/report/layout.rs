@@ -1,8 +1,9 @@
-//! How a report is to be shown.
+//! How a report is to be shown: `3d6` as a table or as JSON, by its plain or its running chances.
 
 use std::str::FromStr;
 
-use super::output::{Answer, Output};
+use super::answer::Answer;
+use super::output::Output;
 use crate::distribution::View;
 use crate::error::{Error, Result};
 use crate::number::Need;
@@ -32,7 +33,7 @@ pub enum Format {
     Scientific,
     /// The layout of AnyDice's export.
     AnydiceCsv,
-    /// A picture: bars for one output, lines for several, and the mean against the swept value for a summary.
+    /// A picture: bars for one output, lines for several, and a heat map for two fields or two swept names.
     Svg,
 }
 
@@ -92,7 +93,7 @@ impl Layout {
         Layout { counts, ..self }
     }
 
-    /// Every row of a long table, which is otherwise folded and grouped.
+    /// Every row of a long table, which is otherwise folded and grouped; and every output of a sweep, in place of a grid.
     pub fn all(self, all: bool) -> Layout {
         Layout { all, ..self }
     }

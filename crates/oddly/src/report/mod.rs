@@ -1,10 +1,16 @@
 //! Results and notes, and every way to write them out.
+//!
+//! The engine hands over an [`Output`] for each result, such as the odds of `3d6`. [`model`] arranges outputs as tables
+//! and a chart, and [`mod@write`] turns those into text. [`stored`] keeps an output as bytes.
 
+mod answer;
 mod layout;
 pub(crate) mod model;
 mod output;
 mod records;
 mod stored;
+#[cfg(test)]
+mod tests;
 mod write;
 
 use std::io;
@@ -61,7 +67,9 @@ impl Report {
 
     /// Adds a note if the ends of a table may not be the true ones.
     pub(crate) fn noting_rare_totals(mut self, meter: &Meter) -> Report {
-        if meter.missed_rows() && self.outputs.iter().any(|output| !output.exact && output.meaning == Meaning::Number) {
+        let has_floating_totals =
+            |output: &Output| !output.exact && (output.has_totals() || output.records().is_some());
+        if meter.missed_rows() && self.outputs.iter().any(has_floating_totals) {
             let message = "totals rarer than 1e-300 were left out along the way, and with them any lower or higher result or error that only they would give";
             self.notes
                 .push(Note::new("rare-totals", message).with_hint(format!("{} follows them all", Setting::Exact)));

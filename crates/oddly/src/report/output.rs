@@ -1,9 +1,12 @@
-//! One labelled result.
+//! One labelled result: the odds of `Greatsword: 2d6 + 4`, with what its outcomes mean and how it was computed.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
+use rustc_hash::FxHashMap;
+
+use super::answer::Answer;
 use super::records::Records;
-use crate::distribution::{Distribution, EachRow, Event, FarTails, Moments, Share, View};
+use crate::distribution::{Distribution, EachRow, FarTails, Moments, Share, View};
 use crate::error::{Error, Result};
 use crate::meter::Meter;
 use crate::number::{Chance, Need};
@@ -20,24 +23,6 @@ pub(crate) enum Meaning {
     Names(Vec<String>),
     /// Each outcome is an index into the rows of these.
     Records(Arc<Records>),
-}
-
-#[derive(Clone, Debug)]
-pub(crate) enum Answer {
-    Chance(Event, Chance),
-    Percentile(f64, Option<i64>),
-}
-
-impl Answer {
-    /// The question's name in JSON and CSV, and its value.
-    pub fn question(&self) -> (&'static str, String) {
-        match self {
-            Answer::Chance(Event::Exactly(value), _) => ("exactly", value.to_string()),
-            Answer::Chance(Event::AtLeast(value), _) => ("at-least", value.to_string()),
-            Answer::Chance(Event::AtMost(value), _) => ("at-most", value.to_string()),
-            Answer::Percentile(percent, _) => ("percentile", percent.to_string()),
-        }
-    }
 }
 
 /// How far exploding dice were followed.
@@ -58,10 +43,18 @@ pub(crate) struct Statistics {
     pub moments: Moments,
 }
 
+impl Statistics {
+    /// An empty table has none.
+    fn of(table: &Distribution, meter: &Meter) -> Result<Option<Statistics>> {
+        let (Some(lowest), Some(highest)) = (table.lowest(), table.highest()) else { return Ok(None) };
+        Ok(table.moments(meter)?.map(|moments| Statistics { lowest, highest, moments }))
+    }
+}
+
 /// The place of an output in a sweep such as `ac=10..20`.
 #[derive(Clone, Debug)]
 pub(crate) struct Sweep {
-    /// The label of the roll itself.
+    /// The output's label without its values: `Greatsword` for `Greatsword (ac=15)`.
     pub roll: String,
     /// Each name that the roll uses, and its value in this output.
     pub values: Vec<(String, i64)>,
@@ -74,6 +67,13 @@ impl Sweep {
     }
 }
 
+/// What is worked out about an output's names on first use, since most reports need neither part.
+#[derive(Debug, Default)]
+struct NameCache {
+    of_records: OnceLock<Vec<String>>,
+    outcomes: OnceLock<FxHashMap<String, i64>>,
+}
+
 /// One labelled result of a [`Report`](super::Report).
 #[derive(Clone, Debug)]
 pub struct Output {
@@ -82,7 +82,7 @@ pub struct Output {
     pub(super) exact: bool,
     /// Empty if there are answers instead.
     pub(super) table: Distribution,
-    /// Named results have none, and nor has an empty table.
+    /// Names and records have none, and nor has an empty table.
     pub(super) statistics: Option<Statistics>,
     pub(super) answers: Vec<Answer>,
     /// The roll respelled without ambiguity.
@@ -91,23 +91,20 @@ pub struct Output {
     pub(crate) explosion: Option<Explosion>,
     /// The chance that the condition after `given` holds. The table has the odds within it.
     pub(crate) given: Option<Chance>,
+    name_cache: Arc<NameCache>,
 }
 
-fn answers(
-    questions: &[Question],
-    chance: impl Fn(Event) -> Result<Chance>,
-    percentile: impl Fn(Share) -> Result<Option<i64>>,
-) -> Result<Vec<Answer>> {
-    let answer = |question: &Question| {
-        let event = match *question {
-            Question::Exactly(value) => Event::Exactly(value),
-            Question::AtLeast(value) => Event::AtLeast(value),
-            Question::AtMost(value) => Event::AtMost(value),
-            Question::Percentile(percent) => return Ok(Answer::Percentile(percent, percentile(Share::new(percent)?)?)),
-        };
-        Ok(Answer::Chance(event, chance(event)?))
-    };
-    questions.iter().map(answer).collect()
+/// Refuses questions such as "at least 3" about outcomes that are not numbers.
+fn check_can_be_asked(meaning: &Meaning) -> Result<()> {
+    let refusal =
+        |what: &str| Error::call("bad-option", format!("a question needs numbers, and this roll gives {what}"));
+    match meaning {
+        Meaning::Number | Meaning::YesNo => Ok(()),
+        Meaning::Names(_) => {
+            Err(refusal("named results").with_hint("leave the question out to see the chance of each name"))
+        }
+        Meaning::Records(records) => Err(refusal("records").with_hint(records.how_to_pick_a_field())),
+    }
 }
 
 impl Output {
@@ -123,9 +120,20 @@ impl Output {
             sweep: None,
             explosion: None,
             given: None,
+            name_cache: Arc::default(),
         }
     }
 
+    /// An output with this table, exact or floating as it stands.
+    pub(super) fn holding(label: String, table: Distribution, meaning: Meaning, meter: &Meter) -> Result<Output> {
+        let statistics = match meaning {
+            Meaning::Number | Meaning::YesNo => Statistics::of(&table, meter)?,
+            Meaning::Names(_) | Meaning::Records(_) => None,
+        };
+        Ok(Output { exact: table.is_exact(), table, statistics, ..Output::bare(label, meaning) })
+    }
+
+    /// An output with this table in the precision asked for; or, if there are questions, with their answers.
     pub(crate) fn of_table(
         label: String,
         table: Distribution,
@@ -133,39 +141,35 @@ impl Output {
         questions: &[Question],
         meter: &Meter,
     ) -> Result<Output> {
-        let table = table.settled(meter)?;
-        let mut output = Output { exact: table.is_exact(), ..Output::bare(label, meaning) };
-        if !matches!(output.meaning, Meaning::Names(_) | Meaning::Records(_)) {
-            let ends = table.lowest().zip(table.highest());
-            let statistics = ends.zip(table.moments(meter)?);
-            output.statistics = statistics.map(|((lowest, highest), moments)| Statistics { lowest, highest, moments });
-        } else if !questions.is_empty() {
-            let error = Error::call("bad-option", "a question needs numbers, and this roll gives named results");
-            return Err(error.with_hint("leave the question out to see the chance of each name"));
-        }
-        output.answers =
-            answers(questions, |event| table.chance(event, meter), |at| table.outcome_at_share(at, meter))?;
+        let output = Output::holding(label, table.settled(meter)?, meaning, meter)?;
         if questions.is_empty() {
-            output.table = table;
+            return Ok(output);
         }
-        Ok(output)
+        check_can_be_asked(&output.meaning)?;
+        let chance_of = |event| output.table.chance(event, meter);
+        let total_at = |share| output.table.outcome_at_share(share, meter);
+        let answers = questions.iter().map(|question| Answer::to(*question, chance_of, total_at));
+        Ok(Output { answers: answers.collect::<Result<_>>()?, table: Distribution::empty(), ..output })
     }
 
-    /// Questions about a floating sum are answered without its table.
+    /// The same for a sum. Questions about a floating one are answered without making its table.
     pub(crate) fn of_sum(label: String, sum: &Sum, questions: &[Question], meter: &Meter) -> Result<Output> {
         let table = if questions.is_empty() { Some(sum.distribution(meter)?) } else { sum.for_questions(meter)? };
         if let Some(table) = table {
             return Output::of_table(label, table, Meaning::Number, questions, meter);
         }
-        let percentile = |share| sum.far_outcome_at_share(share, meter).map(Some);
+        let statistics = Statistics { lowest: sum.lowest(), highest: sum.highest(), moments: sum.moments(meter)? };
+        let chance_of = |event| sum.far_chance(event, meter);
+        let total_at = |share| sum.far_outcome_at_share(share, meter).map(Some);
+        let answers = questions.iter().map(|question| Answer::to(*question, chance_of, total_at));
         Ok(Output {
-            statistics: Some(Statistics { lowest: sum.lowest(), highest: sum.highest(), moments: sum.moments(meter)? }),
-            answers: answers(questions, |event| sum.far_chance(event, meter), percentile)?,
+            statistics: Some(statistics),
+            answers: answers.collect::<Result<_>>()?,
             ..Output::bare(label, Meaning::Number)
         })
     }
 
-    /// The roll as typed, or the name that a program gave it.
+    /// The roll as typed, or the name that a sheet or a program gave it.
     pub fn label(&self) -> &str {
         &self.label
     }
@@ -176,31 +180,53 @@ impl Output {
     }
 
     /// For named results such as `win`, `tie` and `lose`, the names. Each outcome is an index into them.
+    ///
+    /// Records have names too, such as `hits 2, ones 1`.
     pub fn names(&self) -> Option<&[String]> {
         match &self.meaning {
             Meaning::Names(names) => Some(names),
-            _ => None,
+            Meaning::Records(records) => Some(self.name_cache.of_records.get_or_init(|| records.names())),
+            Meaning::Number | Meaning::YesNo => None,
         }
     }
 
     /// Whether the roll is a yes-or-no question, whose outcomes are 1 for yes and 0 for no.
     pub fn is_yes_or_no(&self) -> bool {
-        self.meaning == Meaning::YesNo
+        matches!(self.meaning, Meaning::YesNo)
     }
 
-    pub(super) fn records(&self) -> Option<&Records> {
-        match &self.meaning {
-            Meaning::Records(records) => Some(records),
-            _ => None,
-        }
+    /// For a roll that ends in `given`, the chance that its condition holds. The table has the odds within it.
+    pub fn given(&self) -> Option<&Chance> {
+        self.given.as_ref()
+    }
+
+    /// Whether the outcomes are totals: not names, records, or yes and no.
+    pub(super) fn has_totals(&self) -> bool {
+        matches!(self.meaning, Meaning::Number)
+    }
+
+    /// Whether the outcomes stand for names or records, which have no mean and no order.
+    pub(super) fn is_named(&self) -> bool {
+        matches!(self.meaning, Meaning::Names(_) | Meaning::Records(_))
     }
 
     pub(super) fn name_of(&self, outcome: i64) -> Option<&str> {
         self.names()?.get(outcome as usize).map(String::as_str)
     }
 
+    fn outcome_named(&self, name: &str) -> Option<i64> {
+        let names = self.names()?;
+        let index = || names.iter().cloned().zip(0..).collect();
+        self.name_cache.outcomes.get_or_init(index).get(name).copied()
+    }
+
     pub(super) fn median(&self, meter: &Meter) -> Result<Option<i64>> {
         if self.statistics.is_none() { Ok(None) } else { self.table.outcome_at_share(Share::HALF, meter) }
+    }
+
+    /// The label without the values of a sweep.
+    pub(super) fn roll(&self) -> &str {
+        self.sweep.as_ref().map_or(&self.label, |sweep| &sweep.roll)
     }
 
     /// The values that a sweep gave the roll's names.
@@ -210,19 +236,17 @@ impl Output {
 
     /// Each row of its own. Names have no order, so they have no running chances.
     pub(super) fn each_row<'a>(&'a self, view: View, need: Need, meter: &'a Meter) -> EachRow<'a> {
-        self.table.each_row(if self.names().is_some() { View::Normal } else { view }, need, meter)
+        self.table.each_row(if self.is_named() { View::Normal } else { view }, need, meter)
     }
 
     /// `None` unless this is one of its named results.
     pub(super) fn chance_of_name(&self, name: &str, need: Need, meter: &Meter) -> Result<Option<Chance>> {
-        let Some(index) = self.names().and_then(|names| names.iter().position(|known| known == name)) else {
-            return Ok(None);
-        };
-        self.table.chance_within(index as i64..=index as i64, meter)?.settled(need, meter).map(Some)
+        let Some(outcome) = self.outcome_named(name) else { return Ok(None) };
+        self.table.chance_within(outcome..=outcome, meter)?.settled(need, meter).map(Some)
     }
 
     /// The chance of yes, for a yes-or-no question.
     pub(super) fn yes(&self, meter: &Meter) -> Result<Option<Chance>> {
-        (self.meaning == Meaning::YesNo).then(|| self.table.chance_within(1..=1, meter)).transpose()
+        self.is_yes_or_no().then(|| self.table.chance_within(1..=1, meter)).transpose()
     }
 }

@@ -11,6 +11,9 @@ use crate::meter::Meter;
 use crate::number::{Chance, Need};
 use crate::report::Output;
 
+/// The work of an outcome that the output has no row for.
+const GAP_WORK: usize = 50;
+
 /// Reads single outcomes in ascending order, and then names.
 pub(crate) struct Column<'a> {
     output: &'a Output,
@@ -35,7 +38,9 @@ impl<'a> Column<'a> {
             Row::Outcomes(_) if self.output.statistics.is_none() => return Ok(None),
             Row::Outcomes(outcomes) => *outcomes.start(),
         };
-        match self.rows.next_if(|next| next.as_ref().map_or(true, |next| next.outcome == outcome)).transpose()? {
+        // A failure to make the next row is taken too, so that it is passed on.
+        let own_row = self.rows.next_if(|next| next.as_ref().map_or(true, |next| next.outcome == outcome));
+        match own_row.transpose()? {
             Some(own) if self.view == View::AtMost => Ok(Some(self.passed.insert(own.chance).clone())),
             Some(own) => Ok(Some(own.chance)),
             None => self.between_rows(outcome),
@@ -45,7 +50,7 @@ impl<'a> Column<'a> {
     /// The chance shown for an outcome that has no row of its own here.
     fn between_rows(&mut self, outcome: i64) -> Result<Option<Chance>> {
         let table = &self.output.table;
-        self.meter.charge(50)?;
+        self.meter.charge(GAP_WORK)?;
         if self.view == View::Normal && !table.is_trimmed() {
             return Ok(None);
         } else if Some(outcome) < table.lowest() || Some(outcome) > table.highest() {

@@ -1,7 +1,12 @@
 //! The words around a table or a chart: titles, labels, and how exact it is.
+//!
+//! Under `(n)d6!` over a sweep, the columns are headed `n=1` and `n=2`, and the remarks read `exact · explode depth 15`.
 
 use crate::error::printable;
 use crate::report::Output;
+
+/// More floating outputs than this are counted, not named.
+const MOST_NAMED: usize = 3;
 
 fn precision(outputs: &[Output]) -> String {
     let floating = outputs.iter().filter(|output| !output.exact);
@@ -9,26 +14,30 @@ fn precision(outputs: &[Output]) -> String {
     match floating.len() {
         0 => "exact".into(),
         all if all == outputs.len() => "floating point".into(),
-        1..=3 => format!("exact, but floating point for {}", floating.join(", ")),
+        1..=MOST_NAMED => format!("exact, but floating point for {}", floating.join(", ")),
         some => format!("exact, but floating point for {some} outputs"),
     }
 }
 
 /// What the outputs say of themselves: how exact they are, and how far their dice exploded.
 pub(crate) fn remarks(outputs: &[Output]) -> String {
+    let precision = precision(outputs);
     let explosions = outputs.iter().filter_map(|output| output.explosion.as_ref());
-    match explosions.max_by(|a, b| a.cut_short.total_cmp(&b.cut_short)) {
-        Some(most) => {
-            let at_most = if most.is_bound { "at most " } else { "" };
-            format!(
-                "{} · explode depth {} (cut short: {at_most}{:.1e})",
-                precision(outputs),
-                most.depth,
-                most.cut_short
-            )
-        }
-        None => precision(outputs),
-    }
+    let Some(worst) = explosions.max_by(|a, b| a.cut_short.total_cmp(&b.cut_short)) else { return precision };
+    let at_most = if worst.is_bound { "at most " } else { "" };
+    format!("{precision} · explode depth {} (cut short: {at_most}{:.1e})", worst.depth, worst.cut_short)
+}
+
+/// What is said of an output that ends in `given`, with the chance of its condition.
+pub(super) fn condition(chance: &str) -> String {
+    format!("given a condition that holds in {chance} of rolls")
+}
+
+/// The roll that all of several outputs come from, if they are a sweep of one.
+pub(super) fn shared_roll(outputs: &[Output]) -> Option<&str> {
+    let [first, _, ..] = outputs else { return None };
+    let is_of_first = |output: &Output| output.sweep.is_some() && output.roll() == first.roll();
+    outputs.iter().all(is_of_first).then(|| first.roll())
 }
 
 /// A label for each output. A sweep of one roll has the roll as its title, and just the swept values as labels.
@@ -39,14 +48,13 @@ pub(super) struct ShortLabels {
 
 impl ShortLabels {
     pub fn of(outputs: &[Output]) -> ShortLabels {
-        let roll = outputs.first().and_then(|first| first.sweep.as_ref()).map(|sweep| &sweep.roll);
-        let title =
-            roll.filter(|_| outputs.iter().all(|output| output.sweep.as_ref().map(|sweep| &sweep.roll) == roll));
-        let label = |output: &Output| match output.sweep.as_ref().filter(|_| title.is_some()) {
-            Some(sweep) => sweep.values_text(),
-            None => printable(&output.label),
+        let title = shared_roll(outputs).map(printable);
+        let label = |output: &Output| match &output.sweep {
+            Some(sweep) if title.is_some() => printable(&sweep.values_text()),
+            _ => printable(&output.label),
         };
-        ShortLabels { title: title.map(|title| printable(title)), labels: outputs.iter().map(label).collect() }
+        let labels = outputs.iter().map(label).collect();
+        ShortLabels { title, labels }
     }
 }
 
@@ -60,15 +68,20 @@ pub(super) struct RowLabels {
 impl RowLabels {
     pub fn of(outputs: &[Output]) -> RowLabels {
         let ShortLabels { title, labels } = ShortLabels::of(outputs);
-        if let (Some(_), [(name, _)]) = (&title, outputs[0].set_values()) {
-            let value = |output: &Output| match output.set_values() {
-                [(own, value)] if own == name => Some(value.to_string()),
-                _ => None,
-            };
-            if let Some(labels) = outputs.iter().map(value).collect() {
-                return RowLabels { title, heading: name.clone(), labels };
-            }
+        if title.is_some()
+            && let [(name, _)] = outputs[0].set_values()
+            && let Some(labels) = outputs.iter().map(|output| only_value(output, name)).collect()
+        {
+            return RowLabels { title, heading: printable(name), labels };
         }
         RowLabels { title, heading: "output".into(), labels }
+    }
+}
+
+/// The value of this name, if the output uses no other.
+fn only_value(output: &Output, name: &str) -> Option<String> {
+    match output.set_values() {
+        [(own, value)] if own == name => Some(value.to_string()),
+        _ => None,
     }
 }

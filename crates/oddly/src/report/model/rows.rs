@@ -6,24 +6,39 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::ops::RangeInclusive;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::distribution::{Distribution, Share, View};
-use crate::error::Result;
+use crate::error::{Result, printable};
 use crate::meter::Meter;
 use crate::number::{Chance, Need, gcd};
 use crate::report::Output;
 use crate::setting::Setting;
 
-/// A table with more rows than this is folded. A d100 just fits.
-const LONG: usize = 100;
-/// A folded table has at most about this many rows.
-const FOLDED: usize = 50;
 /// The percentage in a folded tail: what rounds to 0.00%.
 pub(super) const TAIL: f64 = 0.005;
 /// The shared rows of several outputs are counted only if they have no more than this together.
 const COUNTED: u64 = 1_000_000;
 const ALL: RangeInclusive<i64> = i64::MIN..=i64::MAX;
+
+/// The work of finding a group's ends in one output, and the least work of adding up its chance.
+const GROUP_WORK: usize = 200;
+const CHANCE_WORK: usize = 300;
+
+/// How many rows there is room for.
+#[derive(Clone, Copy)]
+pub(super) struct Length {
+    /// With more rows than this, they are folded.
+    pub whole: usize,
+    /// Folding leaves at most about this many.
+    pub folded: usize,
+}
+
+impl Length {
+    /// A d100 just fits.
+    pub const TABLE: Length = Length { whole: 100, folded: 50 };
+    pub const UNLIMITED: Length = Length { whole: usize::MAX, folded: usize::MAX };
+}
 
 /// One row: a range of outcomes, or a named result.
 #[derive(Clone)]
@@ -48,22 +63,26 @@ impl Row<'_> {
 }
 
 fn numbered(outputs: &[Output]) -> impl Iterator<Item = &Distribution> + Clone {
-    outputs.iter().filter(|output| output.names().is_none()).map(|output| &output.table)
+    outputs.iter().filter(|output| !output.is_named()).map(|output| &output.table)
 }
 
 /// The outcomes in this range that any output shows, in ascending order.
 fn outcomes_within(outputs: &[Output], range: RangeInclusive<i64>) -> impl Iterator<Item = i64> {
     let mut columns: Vec<_> = numbered(outputs).map(|table| table.shown_within(range.clone())).collect();
-    let firsts =
-        columns.iter_mut().enumerate().filter_map(|(column, outcomes)| Some(Reverse((outcomes.next()?, column))));
-    let mut waiting: BinaryHeap<_> = firsts.collect();
+    // The next outcome of each column, with the lowest on top.
+    let mut waiting = BinaryHeap::new();
+    for (column, outcomes) in columns.iter_mut().enumerate() {
+        waiting.extend(outcomes.next().map(|first| Reverse((first, column))));
+    }
     std::iter::from_fn(move || {
-        let Reverse((outcome, _)) = *waiting.peek()?;
-        while let Some(&Reverse((_, column))) = waiting.peek().filter(|next| next.0.0 == outcome) {
+        let Reverse((lowest, _)) = *waiting.peek()?;
+        while let Some(&Reverse((outcome, column))) = waiting.peek()
+            && outcome == lowest
+        {
             waiting.pop();
             waiting.extend(columns[column].next().map(|next| Reverse((next, column))));
         }
-        Some(outcome)
+        Some(lowest)
     })
 }
 
@@ -75,20 +94,18 @@ fn ends_within(outputs: &[Output], range: RangeInclusive<i64>) -> Option<RangeIn
 }
 
 /// The names that any output can give. They keep their written order, even if the first output cannot give them all.
-pub(crate) fn name_rows(outputs: &[Output]) -> Vec<Row<'_>> {
-    let given = |output| {
-        Output::names(output)
-            .into_iter()
-            .flat_map(|_| output.table.outcomes().filter_map(|outcome| output.name_of(outcome)))
-    };
-    let mut possible: FxHashSet<&str> = outputs.iter().flat_map(given).collect();
-    let written = outputs.iter().filter_map(Output::names).flatten();
-    written.filter(|name| possible.remove(name.as_str())).map(|name| Row::Name(name)).collect()
+pub(crate) fn possible_names<'a>(outputs: impl Iterator<Item = &'a Output> + Clone) -> Vec<&'a str> {
+    let named = outputs.filter(|output| output.is_named());
+    let can_give = |output: &'a Output| output.table.outcomes().filter_map(|outcome| output.name_of(outcome));
+    let mut unlisted: FxHashSet<&str> = named.clone().flat_map(can_give).collect();
+    let written = named.filter_map(Output::names).flatten().map(String::as_str);
+    written.filter(|name| unlisted.remove(name)).collect()
 }
 
 /// A row for each outcome and then for each name, made as they are read.
 pub(crate) fn every_row(outputs: &[Output]) -> impl Iterator<Item = Row<'_>> {
-    outcomes_within(outputs, ALL).map(|outcome| Row::Outcomes(outcome..=outcome)).chain(name_rows(outputs))
+    let outcomes = outcomes_within(outputs, ALL).map(|outcome| Row::Outcomes(outcome..=outcome));
+    outcomes.chain(possible_names(outputs.iter()).into_iter().map(Row::Name))
 }
 
 /// The outcomes between the tails that are too thin to be seen; `None` if there are no outcomes.
@@ -123,72 +140,96 @@ pub(super) fn step_within<'a>(tables: impl Iterator<Item = &'a Distribution>, ra
     step.max(1)
 }
 
-/// Few enough rows to hold at once.
+/// What was done to make a table short.
+pub(super) struct Folding {
+    /// How many rows there were, as in `5001` or `at least 5001`.
+    rows_before: String,
+    are_tails_folded: bool,
+    group_size: i128,
+}
+
+impl Folding {
+    fn changes(&self, grouped: &str) -> String {
+        let tails = self.are_tails_folded.then(|| "tails folded".to_owned());
+        let groups = (self.group_size > 1).then(|| format!("{grouped} grouped by {}", self.group_size));
+        tails.into_iter().chain(groups).collect::<Vec<_>>().join(", ")
+    }
+
+    pub fn note(&self) -> String {
+        format!("{} rows: {}; {} shows every row", self.rows_before, self.changes("rows"), Setting::EveryRow)
+    }
+
+    pub fn note_on_field(&self, field: &str) -> String {
+        format!("{field}: {}", self.changes("values"))
+    }
+}
+
+/// Few enough rows to hold at once: ranges of outcomes, and then names.
 pub(super) struct Rows<'a> {
     ranges: Vec<RangeInclusive<i64>>,
-    names: Vec<Row<'a>>,
-    /// What was done to make the table short.
-    pub folding: Option<String>,
+    names: Vec<&'a str>,
+    pub folding: Option<Folding>,
 }
 
 impl<'a> Rows<'a> {
     /// A row for each of these outcomes, which ascend, and for each name.
     pub fn of(outcomes: impl IntoIterator<Item = i64>, outputs: &'a [Output]) -> Rows<'a> {
-        Rows {
-            ranges: outcomes.into_iter().map(|outcome| outcome..=outcome).collect(),
-            names: name_rows(outputs),
-            folding: None,
-        }
+        let ranges = outcomes.into_iter().map(|outcome| outcome..=outcome).collect();
+        Rows { ranges, names: possible_names(outputs.iter()), folding: None }
     }
 
     /// A row for each outcome, if there are no more than this.
     pub fn all(outputs: &'a [Output], most: usize) -> Option<Rows<'a>> {
-        Some(Rows::of(outcomes_within(outputs, ALL).take(most.saturating_add(1)), outputs))
-            .filter(|rows| rows.ranges.len() <= most)
+        let rows = Rows::of(outcomes_within(outputs, ALL).take(most.saturating_add(1)), outputs);
+        (rows.ranges.len() <= most).then_some(rows)
     }
 
-    /// At most about a screen or two of rows.
-    pub fn folded(outputs: &'a [Output], meter: &Meter) -> Result<Rows<'a>> {
-        if let Some(rows) = Rows::all(outputs, LONG) {
+    /// A row for each outcome if there is room. Otherwise one for each thin tail, and groups between them.
+    pub fn folded(outputs: &'a [Output], length: Length, meter: &Meter) -> Result<Rows<'a>> {
+        if let Some(rows) = Rows::all(outputs, length.whole) {
             return Ok(rows);
         }
         let bulk = bulk(numbered(outputs), meter)?.unwrap_or(ALL);
-        let size = group_size(outputs, &bulk);
-        // Groups start at multiples of their size.
-        let in_range = |outcome: i128| outcome.clamp(i64::MIN.into(), i64::MAX.into()) as i64;
-        let group_of = |outcome: i64| {
-            let start = i128::from(outcome).div_euclid(size) * size;
-            in_range(start)..=in_range(start + size - 1)
-        };
-        let middle = *group_of(*bulk.start()).start()..=*group_of(*bulk.end()).end();
-        let below = middle.start().checked_sub(1).and_then(|last| ends_within(outputs, i64::MIN..=last));
-        let above = middle.end().checked_add(1).and_then(|first| ends_within(outputs, first..=i64::MAX));
-        let is_folded = |tail: &RangeInclusive<i64>| tail.start() < tail.end();
-        let tails_folded = below.iter().chain(&above).any(is_folded);
+        let group_size = group_size(outputs, &bulk, length.folded);
+        let first = *group_of(*bulk.start(), group_size).start();
+        let last = *group_of(*bulk.end(), group_size).end();
+        let low_tail = first.checked_sub(1).and_then(|before| ends_within(outputs, i64::MIN..=before));
+        let high_tail = last.checked_add(1).and_then(|after| ends_within(outputs, after..=i64::MAX));
+        // A tail of one outcome is an ordinary row. A longer one is open at its far end, and reads `≤ 12`.
+        let is_long = |tail: &RangeInclusive<i64>| tail.start() < tail.end();
+        let are_tails_folded = low_tail.iter().chain(&high_tail).any(is_long);
 
-        let mut ranges = Vec::from_iter(below.map(|tail| if is_folded(&tail) { i64::MIN..=*tail.end() } else { tail }));
-        let mut rest = ends_within(outputs, middle.clone());
-        while let Some(group) = rest.and_then(|rest| ends_within(outputs, group_of(*rest.start()))) {
-            meter.charge(200 * outputs.len())?;
-            rest = group.end().checked_add(1).and_then(|next| ends_within(outputs, next..=*middle.end()));
-            ranges.push(group);
-        }
-        ranges.extend(above.map(|tail| if is_folded(&tail) { *tail.start()..=i64::MAX } else { tail }));
+        let mut ranges = Vec::new();
+        ranges.extend(low_tail.map(|tail| if is_long(&tail) { i64::MIN..=*tail.end() } else { tail }));
+        ranges.extend(groups(outputs, first..=last, group_size, meter)?);
+        ranges.extend(high_tail.map(|tail| if is_long(&tail) { *tail.start()..=i64::MAX } else { tail }));
 
-        let changes =
-            [tails_folded.then(|| "tails folded".into()), (size > 1).then(|| format!("rows grouped by {size}"))];
-        let changes: Vec<String> = changes.into_iter().flatten().collect();
-        let folding =
-            format!("{} rows: {}; {} shows every row", row_count(outputs), changes.join(", "), Setting::EveryRow);
-        Ok(Rows { ranges, names: name_rows(outputs), folding: Some(folding) })
+        let is_changed = are_tails_folded || group_size > 1;
+        let folding = is_changed.then(|| Folding { rows_before: row_count(outputs), are_tails_folded, group_size });
+        Ok(Rows { ranges, names: possible_names(outputs.iter()), folding })
     }
 
     pub fn iter(&self) -> impl Iterator<Item = Row<'a>> {
-        self.ranges.iter().cloned().map(Row::Outcomes).chain(self.names.iter().cloned())
+        self.ranges.iter().cloned().map(Row::Outcomes).chain(self.names.iter().copied().map(Row::Name))
     }
 
     pub fn len(&self) -> usize {
         self.ranges.len() + self.names.len()
+    }
+
+    /// The label of each row, safe to print.
+    pub fn labels(&self) -> Vec<String> {
+        self.iter().map(|row| printable(&row.label())).collect()
+    }
+
+    /// The row that each of these outcomes falls in, or the nearest. The rows must be those of this output alone.
+    pub fn places_of(&self, output: &Output, outcomes: &[i64]) -> Vec<usize> {
+        let places_of_names: FxHashMap<&str, usize> = self.names.iter().copied().zip(0..).collect();
+        let place = |outcome: &i64| match output.name_of(*outcome) {
+            Some(name) => places_of_names.get(name).copied().unwrap_or(0),
+            None => self.ranges.partition_point(|range| range.start() <= outcome).saturating_sub(1),
+        };
+        outcomes.iter().map(place).collect()
     }
 
     /// One output's chance in each row; `None` where it cannot give the row, and the view has nothing to add.
@@ -197,28 +238,57 @@ impl<'a> Rows<'a> {
         let mut chances = Vec::with_capacity(self.len());
         if output.statistics.is_some() {
             for chance in table.chances_of(&self.ranges, view, meter)? {
-                meter.charge(300 + (table.bits() / 2.0) as usize)?;
+                meter.charge(CHANCE_WORK + (table.bits() / 2.0) as usize)?;
                 let is_blank = view == View::Normal && chance.is_impossible() && !table.is_trimmed();
-                chances.push((!is_blank).then(|| chance.settled(need, meter)).transpose()?);
+                chances.push(if is_blank { None } else { Some(chance.settled(need, meter)?) });
             }
         }
         chances.resize(self.ranges.len(), None);
         for name in &self.names {
-            chances.push(output.chance_of_name(&name.label(), need, meter)?);
+            meter.charge(CHANCE_WORK)?;
+            chances.push(output.chance_of_name(name, need, meter)?);
         }
         Ok(chances)
     }
 }
 
+/// The group that an outcome falls in. Groups start at multiples of their size.
+fn group_of(outcome: i64, size: i128) -> RangeInclusive<i64> {
+    let clamped = |outcome: i128| outcome.clamp(i64::MIN.into(), i64::MAX.into()) as i64;
+    let start = i128::from(outcome).div_euclid(size) * size;
+    clamped(start)..=clamped(start + size - 1)
+}
+
+/// The groups in this range that hold any outcome, each narrowed to its first and last.
+fn groups(
+    outputs: &[Output],
+    range: RangeInclusive<i64>,
+    size: i128,
+    meter: &Meter,
+) -> Result<Vec<RangeInclusive<i64>>> {
+    let mut groups = Vec::new();
+    let mut rest = ends_within(outputs, range.clone());
+    while let Some(group) = rest.and_then(|rest| ends_within(outputs, group_of(*rest.start(), size))) {
+        meter.charge(GROUP_WORK * outputs.len())?;
+        rest = group.end().checked_add(1).and_then(|next| ends_within(outputs, next..=*range.end()));
+        groups.push(group);
+    }
+    Ok(groups)
+}
+
+/// 1, 2, 5, 10, 20, 50 and so on, until past any total.
+pub(crate) fn round_numbers() -> impl Iterator<Item = i128> {
+    (0..=u64::MAX.ilog10()).flat_map(|power| [1, 2, 5].map(|digit| digit * 10i128.pow(power)))
+}
+
 /// How many totals each group spans: a round number of steps.
-fn group_size(outputs: &[Output], bulk: &RangeInclusive<i64>) -> i128 {
-    if outcomes_within(outputs, bulk.clone()).nth(FOLDED).is_none() {
+fn group_size(outputs: &[Output], bulk: &RangeInclusive<i64>, most_rows: usize) -> i128 {
+    if outcomes_within(outputs, bulk.clone()).nth(most_rows).is_none() {
         return 1;
     }
     let step = i128::from(step_within(numbered(outputs), bulk));
-    let needed = i128::from(bulk.end().abs_diff(*bulk.start())) / step / FOLDED as i128 + 1;
-    let mut round_sizes = (0..20).flat_map(|power| [1, 2, 5].map(|digit| digit * 10i128.pow(power)));
-    step * round_sizes.find(|size| *size >= needed).unwrap_or(needed)
+    let needed = i128::from(bulk.end().abs_diff(*bulk.start())) / step / most_rows as i128 + 1;
+    step * round_numbers().find(|size| *size >= needed).unwrap_or(needed)
 }
 
 /// How many rows the table would have if it were not folded.

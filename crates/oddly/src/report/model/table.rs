@@ -1,4 +1,6 @@
 //! The table model: cells of text, which the terminal, Markdown, HTML and the web page only arrange.
+//!
+//! `2d6` is one table, with a line labelled `7` whose cells read `16.67%` and `58.33%`.
 
 use serde::Serialize;
 
@@ -8,6 +10,8 @@ use crate::meter::{Held, Meter};
 /// The memory that a line takes beyond its text, and the same for each of its cells.
 const LINE_BYTES: usize = 80;
 const CELL_BYTES: usize = 72;
+/// The work of making a line, for each of its bytes.
+const BYTE_WORK: usize = 10;
 
 #[derive(Clone, Default, Serialize)]
 pub(crate) struct Cell {
@@ -36,6 +40,13 @@ pub(crate) struct Line {
 /// Hands each line of a table in turn to a visitor.
 pub(super) type Lines<'a> = Box<dyn Fn(&mut dyn FnMut(&Line) -> Result<()>) -> Result<()> + 'a>;
 
+/// All the tables of a report. Most reports have one; records and sweeps may have several.
+pub(crate) struct Tables<'a> {
+    /// The title of the sheet.
+    pub title: Option<String>,
+    pub tables: Vec<Table<'a>>,
+}
+
 #[derive(Default)]
 pub(crate) struct Table<'a> {
     pub title: Option<String>,
@@ -45,20 +56,21 @@ pub(crate) struct Table<'a> {
     /// Every line; or, in a table too long to hold, a sample with the widest cells and the longest bar.
     pub lines: Vec<Line>,
     /// Whether the labels are text rather than numbers.
-    pub labelled: bool,
+    pub has_text_labels: bool,
     pub footnotes: Vec<String>,
     /// Makes the lines of a table that is too long to hold.
     pub(super) endless: Option<Lines<'a>>,
+    /// The memory that the lines take.
     pub(super) bytes: usize,
     pub(super) held: Held,
 }
 
 impl<'a> Table<'a> {
     pub(super) fn push(&mut self, line: Line, meter: &Meter) -> Result<()> {
-        let bytes =
-            LINE_BYTES + line.label.len() + line.cells.iter().map(|cell| CELL_BYTES + cell.text.len()).sum::<usize>();
+        let cell_bytes: usize = line.cells.iter().map(|cell| CELL_BYTES + cell.text.len()).sum();
+        let bytes = LINE_BYTES + line.label.len() + cell_bytes;
         self.bytes += bytes;
-        meter.charge(10 * bytes)?;
+        meter.charge(BYTE_WORK * bytes)?;
         meter.grow(&mut self.held, self.bytes as f64)?;
         self.lines.push(line);
         Ok(())
@@ -80,6 +92,6 @@ impl<'a> Table<'a> {
             head.push(column.label);
             lines.iter_mut().zip(column.cells).for_each(|(line, cell)| line.cells.push(cell));
         }
-        Table { head, lines, labelled: true, ..self }
+        Table { head, lines, has_text_labels: true, ..self }
     }
 }

@@ -1,19 +1,26 @@
 //! The layout of AnyDice's export: blocks of percentages, each followed by a blank line.
+//!
+//! The block of `d2` reads `"d2",1.5,0.5,1,2`, `#,%`, `1,50` and `2,50`. A sheet's title is a block of one line.
 
 use super::Sink;
 use super::csv::quoted;
 use crate::error::Result;
 use crate::number::{Need, Wide, scientific};
-use crate::report::model::{Column, every_row};
+use crate::report::model::{Column, every_row, fields_apart};
 use crate::report::output::Statistics;
-use crate::report::{Layout, Output};
+use crate::report::{Layout, Output, Report};
 
-/// Fourteen significant digits in their shortest form, with an exponent below 1e-6.
+/// The decimals after the first digit of a number.
+const DECIMALS: usize = 13;
+/// A number with a lower power of ten is written with an exponent.
+const LOWEST_PLAIN_POWER: i64 = -6;
+
+/// Fourteen significant digits in their shortest form.
 fn short(size: Wide, negative: bool) -> String {
-    let (digits, power) = scientific(size, 13);
+    let (digits, power) = scientific(size, DECIMALS);
     let sign = if negative { "-" } else { "" };
     match format!("{digits}e{power}").parse::<f64>() {
-        Ok(rounded) if power >= -6 => format!("{sign}{rounded}"),
+        Ok(rounded) if power >= LOWEST_PLAIN_POWER => format!("{sign}{rounded}"),
         _ => format!("{sign}{}e{power}", digits.trim_end_matches('0').trim_end_matches('.')),
     }
 }
@@ -26,13 +33,21 @@ fn percent(chance: Wide) -> String {
     short(chance * Wide::new(100.0), false)
 }
 
-pub(super) fn write(outputs: &[Output], layout: &Layout, sink: &mut Sink) -> Result<()> {
+pub(super) fn write(report: &Report, layout: &Layout, sink: &mut Sink) -> Result<()> {
+    if let Some(title) = report.title() {
+        sink.line(&format!("{}\n", quoted(title)))?;
+    }
     if layout.summary {
-        return summary(outputs, sink);
+        let apart = fields_apart(report.outputs(), &sink.meter)?;
+        summary(&apart.outputs, sink)
+    } else if layout.transpose {
+        by_outcome(report.outputs(), layout, sink)
+    } else {
+        by_output(report.outputs(), layout, sink)
     }
-    if layout.transpose {
-        return by_outcome(outputs, layout, sink);
-    }
+}
+
+fn by_output(outputs: &[Output], layout: &Layout, sink: &mut Sink) -> Result<()> {
     let meter = &sink.meter.fork();
     for output in outputs {
         sink.push(&quoted(&output.label))?;
@@ -66,20 +81,19 @@ fn by_outcome(outputs: &[Output], layout: &Layout, sink: &mut Sink) -> Result<()
     Ok(())
 }
 
+/// An output with no statistics has a mean and a deviation of 0, and no ends.
 fn summary(outputs: &[Output], sink: &mut Sink) -> Result<()> {
-    for block in ["mean", "deviation", "maximum", "minimum"] {
-        sink.line(&format!("\"{block}\"\n\"output\",#"))?;
+    let mut block = |name: &str, value: fn(Option<Statistics>) -> Option<String>| {
+        sink.line(&format!("\"{name}\"\n\"output\",#"))?;
         for output in outputs {
-            let statistics = output.statistics;
-            let value = match block {
-                "mean" => Some(number(statistics.map_or(0.0, |of| of.moments.mean))),
-                "deviation" => Some(number(statistics.map_or(0.0, |of| of.moments.deviation()))),
-                "maximum" => statistics.map(|of| of.highest.to_string()),
-                _ => statistics.map(|of| of.lowest.to_string()),
-            };
-            value.iter().try_for_each(|value| sink.line(&format!("{},{value}", quoted(&output.label))))?;
+            if let Some(value) = value(output.statistics) {
+                sink.line(&format!("{},{value}", quoted(&output.label)))?;
+            }
         }
-        sink.line("")?;
-    }
-    Ok(())
+        sink.line("")
+    };
+    block("mean", |statistics| Some(number(statistics.map_or(0.0, |known| known.moments.mean))))?;
+    block("deviation", |statistics| Some(number(statistics.map_or(0.0, |known| known.moments.deviation()))))?;
+    block("maximum", |statistics| Some(statistics?.highest.to_string()))?;
+    block("minimum", |statistics| Some(statistics?.lowest.to_string()))
 }

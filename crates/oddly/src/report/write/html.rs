@@ -1,8 +1,8 @@
-//! A table as HTML, for notebooks. It has no style of its own, and takes that of the page.
+//! Tables as HTML, for notebooks. They have no style of their own, and take that of the page.
 
 use super::Sink;
 use crate::error::Result;
-use crate::report::model::Table;
+use crate::report::model::{Table, Tables};
 
 /// Text for the inside of an element, in HTML or SVG.
 pub(super) fn escaped(text: &str) -> String {
@@ -13,7 +13,14 @@ fn element(tag: &str, text: &str) -> String {
     format!("<{tag}>{}</{tag}>", escaped(text))
 }
 
-pub(super) fn write(table: &Table, sink: &mut Sink) -> Result<()> {
+pub(super) fn write(tables: &Tables, sink: &mut Sink) -> Result<()> {
+    if let Some(title) = &tables.title {
+        sink.line(&element("h3", title))?;
+    }
+    tables.tables.iter().try_for_each(|table| write_table(table, sink))
+}
+
+fn write_table(table: &Table, sink: &mut Sink) -> Result<()> {
     let title = table.title.iter().map(|title| element("strong", title));
     let heading: Vec<_> = title.chain(table.subtitle.as_deref().map(escaped)).collect();
     if !heading.is_empty() {

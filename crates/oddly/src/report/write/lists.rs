@@ -5,11 +5,14 @@ use crate::distribution::View;
 use crate::error::{Result, printable};
 use crate::meter::Meter;
 use crate::number::{Chance, Need, Wide, scientific};
-use crate::report::output::Answer;
-use crate::report::{Format, Layout, Output};
+use crate::report::answer::Answer;
+use crate::report::{Layout, Output, Report};
 
 /// An `f64` has no more digits than this to show.
 const FLOAT_DIGITS: usize = 15;
+/// The decimals of each format, unless others are asked for.
+const LIST_DIGITS: usize = 5;
+const SCIENTIFIC_DIGITS: usize = 6;
 
 /// How the numbers of one of these formats are written.
 #[derive(Clone, Copy)]
@@ -43,16 +46,30 @@ impl Style {
     }
 }
 
-pub(super) fn write(outputs: &[Output], layout: &Layout, sink: &mut Sink) -> Result<()> {
-    if layout.format == Format::List {
-        let style = Style::Fixed(layout.digits.unwrap_or(5));
-        return outputs.iter().try_for_each(|output| list(output, layout.view, style, sink));
+/// A line for each output, with nothing but its numbers.
+pub(super) fn write_lists(report: &Report, layout: &Layout, sink: &mut Sink) -> Result<()> {
+    let style = Style::Fixed(layout.digits.unwrap_or(LIST_DIGITS));
+    report.outputs.iter().try_for_each(|output| list(output, layout.view, style, sink))
+}
+
+/// A line for each outcome. The title, the labels of several outputs, and conditions are comments among them.
+pub(super) fn write_scientific(report: &Report, layout: &Layout, sink: &mut Sink) -> Result<()> {
+    let style = Style::Scientific(layout.digits.unwrap_or(SCIENTIFIC_DIGITS));
+    if let Some(title) = report.title() {
+        sink.line(&format!("# {}", printable(title)))?;
     }
-    for (index, output) in outputs.iter().enumerate() {
-        if outputs.len() > 1 {
-            sink.line(&format!("{}# {}", if index == 0 { "" } else { "\n" }, printable(&output.label)))?;
+    for (index, output) in report.outputs.iter().enumerate() {
+        if index > 0 || report.title.is_some() {
+            sink.line("")?;
         }
-        lines(output, layout.view, Style::Scientific(layout.digits.unwrap_or(6)), sink)?;
+        if report.outputs.len() > 1 || report.title.is_some() {
+            sink.line(&format!("# {}", printable(&output.label)))?;
+        }
+        if let Some(given) = output.given.clone() {
+            let given = given.settled(style.need(), &sink.meter)?;
+            sink.line(&format!("# given: {}", style.number(&given)))?;
+        }
+        lines(output, layout.view, style, sink)?;
     }
     Ok(())
 }
@@ -80,14 +97,16 @@ fn list(output: &Output, view: View, style: Style, sink: &mut Sink) -> Result<()
 
     let table = &output.table;
     let mut shown = table.shown_within(i64::MIN..=i64::MAX);
-    let missing = |end: Option<i64>, shown: Option<i64>| match end.zip(shown).filter(|_| output.names().is_none()) {
-        Some((end, shown)) => end.abs_diff(shown) / table.step().max(1),
-        None => 0,
+    let places_between = |end: Option<i64>, shown: Option<i64>| match (end, shown) {
+        (Some(end), Some(shown)) if !output.is_named() => end.abs_diff(shown) / table.step().max(1),
+        _ => 0,
     };
-    let filler = |certain_in: View| style.number(&Chance::float(Wide::ZERO, view == certain_in));
-    let [low_filler, high_filler] = [View::AtLeast, View::AtMost].map(filler);
-    (0..missing(table.lowest(), shown.clone().next())).try_for_each(|_| item(&low_filler))?;
+    // A trimmed total is as good as impossible, so a running chance there is as good as 0 or 1.
+    let filler = |is_certain: bool| style.number(&Chance::float(Wide::ZERO, is_certain));
+    let low_filler = filler(view == View::AtLeast);
+    let high_filler = filler(view == View::AtMost);
+    (0..places_between(table.lowest(), shown.clone().next())).try_for_each(|_| item(&low_filler))?;
     output.each_row(view, style.need(), meter).try_for_each(|row| item(&style.number(&row?.chance)))?;
-    (0..missing(table.highest(), shown.next_back())).try_for_each(|_| item(&high_filler))?;
+    (0..places_between(table.highest(), shown.next_back())).try_for_each(|_| item(&high_filler))?;
     sink.line(if separator == "[" { "[]" } else { "]" })
 }

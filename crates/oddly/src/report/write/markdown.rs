@@ -1,8 +1,8 @@
-//! A table as Markdown.
+//! Tables as Markdown. A line of `2d6` reads `| 7 | 16.67% | 58.33% |`.
 
 use super::Sink;
 use crate::error::Result;
-use crate::report::model::Table;
+use crate::report::model::{Table, Tables};
 
 /// Text that no Markdown reader takes for markup, HTML or a link.
 fn escaped(text: &str) -> String {
@@ -25,18 +25,37 @@ fn row<'a>(cells: impl Iterator<Item = &'a String>) -> String {
     format!("| {} |", cells.map(|cell| escaped(cell)).collect::<Vec<_>>().join(" | "))
 }
 
-pub(super) fn write(table: &Table, sink: &mut Sink) -> Result<()> {
+pub(super) fn write(tables: &Tables, sink: &mut Sink) -> Result<()> {
+    if let Some(title) = &tables.title {
+        sink.line(&format!("## {}", escaped(title)))?;
+    }
+    for (index, table) in tables.tables.iter().enumerate() {
+        if index > 0 || tables.title.is_some() {
+            sink.line("")?;
+        }
+        write_table(table, sink)?;
+    }
+    Ok(())
+}
+
+fn write_table(table: &Table, sink: &mut Sink) -> Result<()> {
     let title = table.title.iter().map(|title| format!("**{}**", escaped(title.trim())));
     let heading: Vec<_> = title.chain(table.subtitle.as_deref().map(escaped)).collect();
     if !heading.is_empty() {
         sink.line(&heading.join(" · "))?;
     }
     if let Some(first) = table.lines.first() {
-        sink.push(if heading.is_empty() { "" } else { "\n" })?;
+        if !heading.is_empty() {
+            sink.line("")?;
+        }
+        // Only the answers of one output have no headings, and Markdown needs some.
         sink.line(&if table.head.is_empty() { "| question | answer |".into() } else { row(table.head.iter()) })?;
-        sink.line(&format!("|{}|{}", if table.labelled { ":--" } else { "--:" }, "--:|".repeat(first.cells.len())))?;
+        let label_alignment = if table.has_text_labels { ":--" } else { "--:" };
+        sink.line(&format!("|{label_alignment}|{}", "--:|".repeat(first.cells.len())))?;
     }
-    table
-        .each_line(|line| sink.line(&row([&line.label].into_iter().chain(line.cells.iter().map(|cell| &cell.text)))))?;
+    table.each_line(|line| {
+        let cells = line.cells.iter().map(|cell| &cell.text);
+        sink.line(&row(std::iter::once(&line.label).chain(cells)))
+    })?;
     table.footnotes.iter().try_for_each(|footnote| sink.line(&format!("\n{}", escaped(footnote))))
 }

@@ -1,4 +1,7 @@
 //! Writes a report in each format.
+//!
+//! The formats for people draw the [`model`](super::model): for `3d6`, its table or its chart. The formats for programs
+//! read the outputs themselves, a row at a time, since they hold every row and every digit.
 
 mod anydice_csv;
 mod csv;
@@ -12,21 +15,24 @@ mod text;
 
 pub(super) use sink::Sink;
 
-use super::model::{chart::chart, table};
+use super::model::{chart::chart, tables};
 use super::{Format, Layout, Report};
 use crate::error::Result;
 
 pub(super) fn write(report: &Report, layout: &Layout, sink: &mut Sink) -> Result<()> {
-    let outputs = &report.outputs[..];
     let meter = &sink.meter.fork();
+    // Names of records are made on first use, and kept twice if they are looked up.
+    let records = report.outputs.iter().filter_map(|output| output.records());
+    let _held = meter.reserve(records.map(|records| 2.0 * records.name_bytes()).sum())?;
     match layout.format {
-        Format::Table => text::write(&table(outputs, layout, meter)?, layout, sink),
-        Format::Markdown => markdown::write(&table(outputs, layout, meter)?, sink),
-        Format::Html => html::write(&table(outputs, layout, meter)?, sink),
+        Format::Table => text::write(&tables(report, layout, meter)?, layout, sink),
+        Format::Markdown => markdown::write(&tables(report, layout, meter)?, sink),
+        Format::Html => html::write(&tables(report, layout, meter)?, sink),
+        Format::Svg => sink.push(&svg::picture(&chart(report, layout, meter)?)),
         Format::Json => json::write(report, layout, sink),
-        Format::Csv => csv::write(outputs, layout, sink),
-        Format::List | Format::Scientific => lists::write(outputs, layout, sink),
-        Format::AnydiceCsv => anydice_csv::write(outputs, layout, sink),
-        Format::Svg => sink.push(&svg::picture(&chart(outputs, layout, meter)?)),
+        Format::Csv => csv::write(report, layout, sink),
+        Format::List => lists::write_lists(report, layout, sink),
+        Format::Scientific => lists::write_scientific(report, layout, sink),
+        Format::AnydiceCsv => anydice_csv::write(report, layout, sink),
     }
 }

@@ -1,4 +1,6 @@
 //! A table for the terminal: aligned columns and bars, in as many panels as the width calls for.
+//!
+//! A line of `2d6` reads `7  16.67%  58.33%  ████████`.
 
 use std::ops::Range;
 
@@ -7,12 +9,15 @@ use unicode_width::UnicodeWidthStr;
 use super::Sink;
 use crate::error::Result;
 use crate::report::Layout;
-use crate::report::model::{Line, Table};
+use crate::report::model::{Line, Table, Tables};
 
+const DEFAULT_WIDTH: usize = 80;
+/// The spaces between two columns.
 const GAP: usize = 2;
 const LONGEST_BAR: usize = 60;
 /// A column heading wider than this is replaced by a number, and spelled out above the table.
 const WIDEST_HEADING: usize = 16;
+// The terminal's codes for styles.
 const BOLD: &str = "1";
 const DIM: &str = "2";
 const CYAN: &str = "36";
@@ -33,14 +38,25 @@ struct Columns {
     are_labels_numbered: bool,
 }
 
-pub(super) fn write(table: &Table, layout: &Layout, sink: &mut Sink) -> Result<()> {
-    Terminal { sink, colour: layout.colour, width: layout.width.unwrap_or(80) }.table(table)
+pub(super) fn write(tables: &Tables, layout: &Layout, sink: &mut Sink) -> Result<()> {
+    let mut terminal = Terminal { sink, colour: layout.colour, width: layout.width.unwrap_or(DEFAULT_WIDTH) };
+    if let Some(title) = &tables.title {
+        terminal.line(BOLD, title)?;
+    }
+    for (index, table) in tables.tables.iter().enumerate() {
+        if index > 0 || tables.title.is_some() {
+            terminal.sink.line("")?;
+        }
+        terminal.table(table)?;
+    }
+    Ok(())
 }
 
 /// A bar in eighths of a column.
 fn bar(share: f64, room: usize) -> String {
     let eighths = (share.min(1.0) * (8 * room) as f64).round() as usize;
-    "█".repeat(eighths / 8) + ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"][eighths % 8]
+    let last_column = ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"][eighths % 8];
+    "█".repeat(eighths / 8) + last_column
 }
 
 impl Columns {
@@ -101,16 +117,24 @@ impl Terminal<'_, '_> {
     fn table(&mut self, table: &Table) -> Result<()> {
         table.title.iter().try_for_each(|title| self.line(BOLD, title))?;
         table.subtitle.iter().try_for_each(|subtitle| self.sink.line(subtitle))?;
-        if table.lines.is_empty() {
-            return Ok(());
+        if !table.lines.is_empty() {
+            self.panels(table)?;
+            if !table.footnotes.is_empty() {
+                self.sink.line("")?;
+            }
         }
+        table.footnotes.iter().try_for_each(|footnote| self.line(DIM, footnote))
+    }
+
+    fn panels(&mut self, table: &Table) -> Result<()> {
         let mut columns = Columns::measured(table);
         self.number_long_labels(table, &mut columns)?;
         let are_headings_keyed = self.key_long_headings(&mut columns)?;
         columns.fit_headings();
         // Columns that do not fit go on in further panels, each with the labels again.
         let room = if table.lines[0].bar.is_some() { usize::MAX } else { self.width };
-        let has_text_above = table.title.is_some() || columns.are_labels_numbered || are_headings_keyed;
+        let has_text_above =
+            table.title.is_some() || table.subtitle.is_some() || columns.are_labels_numbered || are_headings_keyed;
         let mut first = 0;
         while first < columns.widths.len() {
             if first > 0 || has_text_above {
@@ -120,15 +144,12 @@ impl Terminal<'_, '_> {
             first = panel.end;
             self.panel(table, &columns, panel)?;
         }
-        if !table.footnotes.is_empty() {
-            self.sink.line("")?;
-        }
-        table.footnotes.iter().try_for_each(|footnote| self.line(DIM, footnote))
+        Ok(())
     }
 
     /// Long labels would leave no room for the figures, so they are spelled out above the table.
     fn number_long_labels(&mut self, table: &Table, columns: &mut Columns) -> Result<()> {
-        if !table.labelled || columns.whole_width() <= self.width || columns.label_width <= self.width / 2 {
+        if !table.has_text_labels || columns.whole_width() <= self.width || columns.label_width <= self.width / 2 {
             return Ok(());
         }
         for (number, line) in (1..).zip(&table.lines) {
@@ -155,7 +176,7 @@ impl Terminal<'_, '_> {
     fn panel(&mut self, table: &Table, columns: &Columns, panel: Range<usize>) -> Result<()> {
         if let [corner, headings @ ..] = &columns.head[..] {
             let headings = panel.clone().map(|column| (column, headings[column].as_str()));
-            self.line(BOLD, &columns.aligned(corner, table.labelled, headings))?;
+            self.line(BOLD, &columns.aligned(corner, table.has_text_labels, headings))?;
         }
         let used = columns.label_width + columns.widths[panel.clone()].iter().map(|width| width + GAP).sum::<usize>();
         let room = self.width.saturating_sub(used + GAP).min(LONGEST_BAR);
@@ -169,7 +190,7 @@ impl Terminal<'_, '_> {
             }
             let label = if columns.are_labels_numbered { &format!("({number})") } else { &line.label };
             let cells = panel.clone().map(|column| (column, line.cells[column].text.as_str()));
-            let figures = columns.aligned(label, table.labelled, cells);
+            let figures = columns.aligned(label, table.has_text_labels, cells);
             let bar = line.bar.map(|length| bar(length / longest, room)).unwrap_or_default();
             self.sink.line(format!("{figures}  {}", self.styled(CYAN, &bar)).trim_end())
         })

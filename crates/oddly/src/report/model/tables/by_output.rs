@@ -1,37 +1,36 @@
 //! Tables with a line for each output: the summary, and the answers to questions.
+//!
+//! In a summary, the line of `3d6` holds its mean, deviation, lowest, median and highest, and that of `d20 >= 15` its
+//! chance.
 
 use super::Cells;
 use crate::error::{Result, printable};
+use crate::report::Output;
+use crate::report::answer::Answer;
+use crate::report::model::figure::Figure;
 use crate::report::model::labels::{RowLabels, remarks};
-use crate::report::model::name_rows;
+use crate::report::model::possible_names;
 use crate::report::model::table::{Cell, Line, Table};
-use crate::report::output::Answer;
-use crate::report::{Meaning, Output};
 
 const STATISTICS: [&str; 5] = ["mean", "deviation", "lowest", "median", "highest"];
 
 impl<'a> Cells<'a> {
-    pub(super) fn summary(self, outputs: &[Output]) -> Result<Table<'a>> {
-        let has_numbers = outputs.iter().any(|output| output.meaning == Meaning::Number);
-        let has_questions = outputs.iter().any(|output| output.meaning == Meaning::YesNo);
-        let names: Vec<String> = name_rows(outputs).iter().map(|name| name.label()).collect();
+    /// A table of these headings, with the line that `line_of` makes for each output, and a column for conditions.
+    fn by_output(
+        self,
+        outputs: &[Output],
+        headings: Vec<String>,
+        line_of: impl Fn(&Output) -> Result<Line>,
+    ) -> Result<Table<'a>> {
         let RowLabels { title, heading, labels } = RowLabels::of(outputs);
-        let mut table = Table { title, head: vec![heading], labelled: true, ..Table::default() };
-        table.head.extend(STATISTICS.into_iter().filter(|_| has_numbers).map(String::from));
-        table.head.extend(has_questions.then(|| "chance".into()));
-        table.head.extend(names.iter().map(|name| printable(name)));
+        let has_conditions = outputs.iter().any(|output| output.given.is_some());
+        let mut table = Table { title, head: vec![heading], has_text_labels: true, ..Table::default() };
+        table.head.extend(headings);
+        table.head.extend(has_conditions.then(|| "given".into()));
         for (output, label) in outputs.iter().zip(labels) {
-            let mut line = Line { label, ..Line::default() };
-            if has_numbers {
-                line.cells.extend(self.statistic_cells(output)?);
-            }
-            if has_questions {
-                let yes = self.chance(output.yes(self.meter)?)?;
-                line.bar = yes.share.filter(|_| !has_numbers && names.is_empty());
-                line.cells.push(yes);
-            }
-            for name in &names {
-                line.cells.push(self.chance(output.chance_of_name(name, self.need(), self.meter)?)?);
+            let mut line = Line { label, ..line_of(output)? };
+            if has_conditions {
+                line.cells.push(self.chance(output.given.clone())?);
             }
             table.push(line, self.meter)?;
         }
@@ -39,8 +38,35 @@ impl<'a> Cells<'a> {
         Ok(table)
     }
 
+    pub(super) fn summary(self, outputs: &[Output]) -> Result<Table<'a>> {
+        let has_totals = outputs.iter().any(Output::has_totals);
+        let has_questions = outputs.iter().any(Output::is_yes_or_no);
+        let names = possible_names(outputs.iter());
+        let mut headings = Vec::new();
+        if has_totals {
+            headings.extend(STATISTICS.map(String::from));
+        }
+        headings.extend(has_questions.then(|| "chance".into()));
+        headings.extend(names.iter().map(|name| printable(name)));
+        self.by_output(outputs, headings, |output| {
+            let mut line = Line::default();
+            if has_totals {
+                line.cells.extend(self.statistic_cells(output)?);
+            }
+            if has_questions {
+                let yes = self.chance(output.yes(self.meter)?)?;
+                line.bar = yes.share.filter(|_| !has_totals && names.is_empty());
+                line.cells.push(yes);
+            }
+            for name in &names {
+                line.cells.push(self.chance(output.chance_of_name(name, self.need(), self.meter)?)?);
+            }
+            Ok(line)
+        })
+    }
+
     fn statistic_cells(self, output: &Output) -> Result<[Cell; STATISTICS.len()]> {
-        let Some(statistics) = output.statistics.as_ref().filter(|_| output.meaning == Meaning::Number) else {
+        let Some(statistics) = output.statistics.filter(|_| output.has_totals()) else {
             return Ok(Default::default());
         };
         let texts = [
@@ -53,32 +79,40 @@ impl<'a> Cells<'a> {
         Ok(texts.map(Cell::from))
     }
 
+    /// A column for each question; or, for a single output, a line.
     pub(super) fn answers(self, outputs: &[Output]) -> Result<Table<'a>> {
-        let question = |answer: &Answer| {
-            let (name, value) = answer.question();
-            format!("{} {value}", name.replace('-', " "))
+        let cell = |answer: &Answer| self.figure(Figure::of_answer(answer));
+        let [output] = outputs else {
+            let headings = outputs[0].answers.iter().map(Answer::heading).collect();
+            return self.by_output(outputs, headings, |output| {
+                Ok(Line { cells: output.answers.iter().map(cell).collect::<Result<_>>()?, ..Line::default() })
+            });
         };
-        let cell = |answer: &Answer| match answer {
-            Answer::Chance(_, chance) => self.chance(Some(chance.clone())),
-            Answer::Percentile(_, outcome) => Ok(outcome.map(|outcome| outcome.to_string()).unwrap_or_default().into()),
-        };
-        let mut table = Table { labelled: true, ..Table::default() };
-        if let [output] = outputs {
-            table.title = Some(printable(&output.label));
-            table.subtitle = Some(self.statistics(output)?);
-            for answer in &output.answers {
-                table.push(Line { label: question(answer), cells: vec![cell(answer)?], bar: None }, self.meter)?;
-            }
-            return Ok(table);
+        let mut table = Table { has_text_labels: true, ..self.heading(output)? };
+        for answer in &output.answers {
+            table.push(Line { label: answer.heading(), cells: vec![cell(answer)?], bar: None }, self.meter)?;
         }
-        let RowLabels { title, heading, labels } = RowLabels::of(outputs);
-        table.title = title;
-        table.head = std::iter::once(heading).chain(outputs[0].answers.iter().map(question)).collect();
-        for (output, label) in outputs.iter().zip(labels) {
-            let cells = output.answers.iter().map(cell).collect::<Result<_>>()?;
-            table.push(Line { label, cells, bar: None }, self.meter)?;
-        }
-        table.footnotes.push(remarks(outputs));
         Ok(table)
+    }
+
+    /// The words around one output's table, with no lines.
+    pub(super) fn heading(self, output: &Output) -> Result<Table<'a>> {
+        Ok(Table {
+            title: Some(printable(&output.label)),
+            subtitle: Some(self.subtitle(output)?),
+            footnotes: Vec::from_iter(self.condition(output)?),
+            ..Table::default()
+        })
+    }
+
+    /// One yes-or-no question needs no lines: its title holds the answer.
+    pub(super) fn yes_or_no(self, output: &Output) -> Result<Table<'a>> {
+        let yes = self.chance(output.yes(self.meter)?)?;
+        Ok(Table {
+            title: Some(format!("{}: {}", printable(&output.label), yes.text)),
+            subtitle: Some(remarks(std::slice::from_ref(output))),
+            footnotes: Vec::from_iter(self.condition(output)?),
+            ..Table::default()
+        })
     }
 }

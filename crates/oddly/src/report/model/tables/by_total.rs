@@ -1,12 +1,15 @@
 //! Tables with a line for each total or name: of one output, with bars, or of several side by side.
+//!
+//! `3d6` has lines from 3 to 18, each with its chance and its running chance. Beside `4d6kh3`, each has one column.
 
 use super::Cells;
+use super::cells::FRACTION_WORK;
 use crate::distribution::{Moments, Share, View};
 use crate::error::{Result, printable};
 use crate::number::Chance;
 use crate::report::Output;
 use crate::report::model::labels::{ShortLabels, remarks};
-use crate::report::model::rows::Rows;
+use crate::report::model::rows::{Length, Rows};
 use crate::report::model::table::{Cell, Line, Table};
 use crate::report::model::{Column, Row, every_row};
 use crate::setting::Setting;
@@ -15,6 +18,9 @@ use crate::setting::Setting;
 const HELD_CELLS: usize = 50_000;
 /// The lines of these percentiles, of the ends and of the peak stand for a table that is not held.
 const SAMPLED: [f64; 5] = [0.01, 1.0, 50.0, 99.0, 99.99];
+/// The memory that a cell of a held table takes, and the work of one that is written as it is made.
+const CELL_BYTES: u64 = 100;
+const CELL_WORK: usize = 600;
 
 /// The chances that each line of a table is made from.
 struct Reading {
@@ -59,7 +65,7 @@ impl<'a> ByTotal<'a> {
 
     fn frame_of_one(&self) -> Result<Table<'a>> {
         let output = &self.outputs[0];
-        let named = output.names().is_some();
+        let named = output.is_named();
         let headings = [
             Some(if named { "result" } else { "total" }),
             self.cells.total(output).map(|_| "ways"),
@@ -69,23 +75,24 @@ impl<'a> ByTotal<'a> {
         ];
         Ok(Table {
             title: Some(printable(&output.label)),
-            subtitle: Some(self.cells.statistics(output)?),
+            subtitle: Some(self.cells.subtitle(output)?),
             head: headings.into_iter().flatten().map(String::from).collect(),
-            labelled: named,
+            has_text_labels: named,
+            footnotes: Vec::from_iter(self.cells.condition(output)?),
             ..Table::default()
         })
     }
 
     fn frame_of_several(&self) -> Table<'a> {
-        let labelled = self.has_only_names();
+        let has_text_labels = self.has_only_names();
         let corner = match self.cells.layout.view {
-            _ if labelled => "result",
+            _ if has_text_labels => "result",
             View::Normal => "total",
             view => view.heading(),
         };
         let ShortLabels { title, labels } = ShortLabels::of(&self.outputs);
         let head = std::iter::once(corner.into()).chain(labels).collect();
-        Table { title, head, labelled, footnotes: vec![remarks(&self.outputs)], ..Table::default() }
+        Table { title, head, has_text_labels, footnotes: vec![remarks(&self.outputs)], ..Table::default() }
     }
 
     fn readings(&self) -> Vec<Reading> {
@@ -97,13 +104,20 @@ impl<'a> ByTotal<'a> {
 
     /// The line for a row, given a chance for each of the [`readings`](Self::readings).
     fn line(&self, row: &Row, chances: Vec<Option<Chance>>) -> Result<Line> {
-        let mut line = Line { label: printable(&row.label()), ..Line::default() };
-        let ([Some(chance), Some(running)], true) = (&chances[..], self.is_single) else {
-            line.cells = chances.into_iter().map(|chance| self.cells.chance(chance)).collect::<Result<_>>()?;
-            return Ok(line);
-        };
+        let label = printable(&row.label());
+        if self.is_single
+            && let [Some(chance), Some(running)] = &chances[..]
+        {
+            return self.line_of_one(label, chance, running);
+        }
+        let cells = chances.into_iter().map(|chance| self.cells.chance(chance)).collect::<Result<_>>()?;
+        Ok(Line { label, cells, bar: None })
+    }
+
+    fn line_of_one(&self, label: String, chance: &Chance, running: &Chance) -> Result<Line> {
+        let mut line = Line { label, ..Line::default() };
         if let Some((ways, total)) = chance.fraction().filter(|_| self.cells.layout.counts) {
-            self.cells.meter.charge(4 * total.printing_work())?;
+            self.cells.meter.charge(FRACTION_WORK * total.printing_work())?;
             line.cells.push(self.cells.count(ways)?.into());
             line.cells.extend(self.shows_fractions().then(|| chance.to_string().into()));
         }
@@ -114,17 +128,29 @@ impl<'a> ByTotal<'a> {
         Ok(line)
     }
 
-    /// The lines under several outputs' totals.
-    fn statistic_lines(&self) -> Vec<Line> {
-        let line = |label: &str, value: fn(&Moments) -> f64| {
-            let text = |output: &Output| Some(self.cells.decimal(value(&output.statistics.as_ref()?.moments)));
-            let cells = self.outputs.iter().map(|output| Cell::from(text(output).unwrap_or_default())).collect();
-            Line { label: label.into(), cells, bar: None }
-        };
-        match self.is_single || self.has_only_names() {
-            true => Vec::new(),
-            false => vec![line("mean", |moments| moments.mean), line("deviation", Moments::deviation)],
+    /// The lines under several outputs' totals: their means, their deviations, and the chances of their conditions.
+    fn closing_lines(&self) -> Result<Vec<Line>> {
+        let mut lines = Vec::new();
+        if self.is_single {
+            return Ok(lines);
         }
+        if !self.has_only_names() {
+            lines.push(self.line_of_moments("mean", |moments| moments.mean));
+            lines.push(self.line_of_moments("deviation", Moments::deviation));
+        }
+        if self.outputs.iter().any(|output| output.given.is_some()) {
+            let cells = self.outputs.iter().map(|output| self.cells.chance(output.given.clone()));
+            lines.push(Line { label: "given".into(), cells: cells.collect::<Result<_>>()?, bar: None });
+        }
+        Ok(lines)
+    }
+
+    fn line_of_moments(&self, label: &str, value: fn(&Moments) -> f64) -> Line {
+        let cell = |output: &Output| match &output.statistics {
+            Some(statistics) => self.cells.decimal(value(&statistics.moments)).into(),
+            None => Cell::default(),
+        };
+        Line { label: label.into(), cells: self.outputs.iter().map(cell).collect(), bar: None }
     }
 
     /// The rows that stand for a table too long to hold.
@@ -143,18 +169,28 @@ impl<'a> ByTotal<'a> {
         Ok(Rows::of(outcomes, &self.outputs))
     }
 
-    fn filled(self, mut table: Table<'a>) -> Result<Table<'a>> {
+    /// The rows of the whole table, unless it is too long to hold.
+    fn held_rows(&self) -> Result<Option<Rows<'_>>> {
         let Cells { layout, meter } = self.cells;
-        // A transposed table has its totals across, so it cannot be written a line at a time.
-        let most_cells = if layout.transpose { (meter.max_memory() / 100) as usize } else { HELD_CELLS };
-        let held = match layout.all {
-            true => Rows::all(&self.outputs, most_cells / self.outputs.len()),
-            false => Some(Rows::folded(&self.outputs, meter)?),
-        };
-        let is_held = held.is_some();
-        if layout.transpose && !is_held {
+        if !layout.all {
+            return Rows::folded(&self.outputs, Length::TABLE, meter).map(Some);
+        }
+        if !layout.transpose {
+            return Ok(Rows::all(&self.outputs, HELD_CELLS / self.outputs.len()));
+        }
+        // A transposed table has its totals across, so it cannot be written a line at a time. It must fit in memory.
+        let most_cells = (meter.max_memory() / CELL_BYTES) as usize;
+        let rows = Rows::all(&self.outputs, most_cells / self.outputs.len());
+        if rows.is_none() {
             meter.reserve(f64::INFINITY)?;
         }
+        Ok(rows)
+    }
+
+    fn filled(self, mut table: Table<'a>) -> Result<Table<'a>> {
+        let meter = self.cells.meter;
+        let held = self.held_rows()?;
+        let is_held = held.is_some();
         let rows = held.map_or_else(|| self.sample(), Ok)?;
         let _held = meter.reserve((size_of::<Chance>() * rows.len()) as f64 * self.outputs.len() as f64)?;
         let mut columns = Vec::new();
@@ -162,10 +198,11 @@ impl<'a> ByTotal<'a> {
             columns.push(rows.chances(&self.outputs[output], view, self.cells.need(), meter)?.into_iter());
         }
         for row in rows.iter() {
-            table.push(self.line(&row, columns.iter_mut().map(|column| column.next().flatten()).collect())?, meter)?;
+            let chances = columns.iter_mut().map(|column| column.next().flatten()).collect();
+            table.push(self.line(&row, chances)?, meter)?;
         }
-        self.statistic_lines().into_iter().try_for_each(|line| table.push(line, meter))?;
-        table.footnotes.extend(rows.folding);
+        self.closing_lines()?.into_iter().try_for_each(|line| table.push(line, meter))?;
+        table.footnotes.extend(rows.folding.map(|folding| folding.note()));
         if self.is_single && self.outputs[0].table.is_trimmed() {
             table.footnotes.push(format!("totals rarer than 1e-300 have no row; {} reaches them", Setting::AtLeast));
         }
@@ -180,10 +217,10 @@ impl<'a> ByTotal<'a> {
             |Reading { output, view }| Column::new(&self.outputs[output], view, self.cells.need(), self.cells.meter);
         let mut columns: Vec<Column> = self.readings().into_iter().map(column).collect();
         for row in every_row(&self.outputs) {
-            self.cells.meter.charge(600 * columns.len())?;
+            self.cells.meter.charge(CELL_WORK * columns.len())?;
             let chances = columns.iter_mut().map(|column| column.chance(&row)).collect::<Result<_>>()?;
             visit(&self.line(&row, chances)?)?;
         }
-        self.statistic_lines().iter().try_for_each(visit)
+        self.closing_lines()?.iter().try_for_each(visit)
     }
 }

@@ -1,114 +1,95 @@
-//! Chooses the table that suits some outputs, and fills it in.
+//! Chooses the tables that suit a report, and fills them in.
 //!
-//! `3d6` gets a row for each total, with bars; `3d6 4d6kh3` a column each; `d20 >= 15` one line.
+//! | Report | Tables |
+//! |---|---|
+//! | `3d6`, or `3d6` beside `4d6kh3` | A line for each total: [`by_total`] |
+//! | `d20 >= 15`, a summary, or questions | A line for each output: [`by_output`] |
+//! | Several rolls over a sweep, or several swept names | Grids: [`by_sweep`] |
+//! | `{hits: a, ones: b}` | Each field's own odds, and the fields together: [`by_record`] |
 
 mod by_output;
+mod by_record;
+mod by_sweep;
 mod by_total;
+mod cells;
 
-use super::labels::remarks;
-use super::table::{Cell, Table};
+pub(super) use cells::Cells;
+
+use super::fields::{fields_under_title, has_fields};
+use super::sweeps::Sweeps;
+use super::table::{Table, Tables};
 use crate::error::{Result, printable};
 use crate::meter::Meter;
-use crate::number::{Chance, Count, Need};
-use crate::report::{Layout, Meaning, Output};
+use crate::report::{Layout, Output, Report};
 
-/// Counts with more digits than this are shortened, unless every row was asked for.
-const LONG_COUNT: usize = 30;
-
-pub(crate) fn table<'a>(outputs: &'a [Output], layout: &'a Layout, meter: &'a Meter) -> Result<Table<'a>> {
+pub(crate) fn tables<'a>(report: &Report, layout: &'a Layout, meter: &'a Meter) -> Result<Tables<'a>> {
     let cells = Cells { layout, meter };
-    let is_question = |output: &Output| output.meaning == Meaning::YesNo;
-    let all_questions = outputs.iter().all(is_question);
-    let mut table = match outputs {
-        [] => Table::default(),
-        [first, ..] if !first.answers.is_empty() => cells.answers(outputs)?,
-        [one] if all_questions => cells.yes_or_no(one)?,
-        _ if layout.summary || all_questions => cells.summary(outputs)?,
-        _ => cells.by_total(outputs.iter().filter(|output| !is_question(output)).cloned().collect())?,
-    };
-    if table.lines.iter().flat_map(|line| &line.cells).any(|cell| cell.text.contains("e-")) {
-        table.footnotes.push("a chance too small for a percentage is a probability: 1e-9 is one in a billion".into());
-    }
-    // Among other rolls, a yes-or-no question gets a line under the table, not rows for 0 and 1.
-    if !all_questions && !layout.summary {
-        for question in outputs.iter().filter(|output| is_question(output) && output.answers.is_empty()) {
-            let Table { title, subtitle, .. } = cells.yes_or_no(question)?;
-            table.footnotes.extend(title.zip(subtitle).map(|(answer, remarks)| format!("{answer} · {remarks}")));
+    let mut tables = Vec::new();
+    if layout.summary || !report.outputs.iter().any(has_fields) {
+        tables.extend(cells.side_by_side(&report.outputs)?);
+    } else {
+        // Records get tables of their own, unless a sweep makes too many of them.
+        let sweeps = Sweeps::of(&report.outputs);
+        let stands_alone = |output: &Output| has_fields(output) && !sweeps.is_swept(output);
+        let (records, others): (Vec<Output>, Vec<Output>) = report.outputs.iter().cloned().partition(stands_alone);
+        tables.extend(cells.side_by_side(&others)?);
+        for output in &records {
+            tables.extend(cells.by_record(output)?);
         }
     }
-    Ok(table)
+    explain_small_chances(&mut tables);
+    Ok(Tables { title: report.title().map(printable), tables })
 }
 
-/// Writes the cells of one table.
-#[derive(Clone, Copy)]
-struct Cells<'a> {
-    layout: &'a Layout,
-    meter: &'a Meter,
+/// Adds a footnote to the first table that shows a chance such as `1.00e-9`.
+fn explain_small_chances(tables: &mut [Table]) {
+    let shows_one = |table: &&mut Table| {
+        let mut cells = table.lines.iter().flat_map(|line| &line.cells);
+        cells.any(|cell| cell.text.contains("e-"))
+    };
+    if let Some(table) = tables.iter_mut().find(shows_one) {
+        table.footnotes.push("a chance too small for a percentage is a probability: 1e-9 is one in a billion".into());
+    }
 }
 
 impl<'a> Cells<'a> {
-    fn digits(self) -> usize {
-        self.layout.digits.unwrap_or(2)
-    }
-
-    /// What must be known of a chance that may be shown with its fraction.
-    fn need(self) -> Need {
-        self.layout.need(Need::percent(self.digits()))
-    }
-
-    fn percent(self, chance: &Chance) -> Cell {
-        Cell { text: chance.percent(self.digits()), share: Some(chance.to_f64()) }
-    }
-
-    fn decimal(self, number: f64) -> String {
-        format!("{number:.0$}", self.digits().min(15))
-    }
-
-    fn is_long(self, total: &Count) -> bool {
-        !self.layout.all && total.bits() > LONG_COUNT * 10 / 3
-    }
-
-    fn count(self, count: &Count) -> Result<String> {
-        self.meter.charge(count.printing_work())?;
-        let text = count.to_string();
-        Ok(match self.is_long(count) {
-            true => format!("{}…{} ({} digits)", &text[..8], &text[text.len() - 4..], text.len()),
-            false => text,
-        })
-    }
-
-    /// A percentage, after the fraction if that was asked for.
-    fn chance(self, chance: Option<Chance>) -> Result<Cell> {
-        let Some(chance) = chance else { return Ok(Cell::default()) };
-        let chance = chance.settled(self.need(), self.meter)?;
-        let cell = self.percent(&chance);
-        let Some((_, total)) = chance.fraction().filter(|_| self.layout.counts) else { return Ok(cell) };
-        self.meter.charge(4 * total.printing_work())?;
-        Ok(Cell { text: format!("{chance} = {}", cell.text), ..cell })
-    }
-
-    /// The line under the title of one output.
-    fn statistics(self, output: &Output) -> Result<String> {
-        let mut parts = Vec::new();
-        if let Some(statistics) = &output.statistics {
-            parts.push(format!("mean {}", self.decimal(statistics.moments.mean)));
-            parts.push(format!("deviation {}", self.decimal(statistics.moments.deviation())));
-            parts.push(format!("from {} to {}", statistics.lowest, statistics.highest));
+    /// The tables that compare some outputs. Each field of a record is an output of its own here.
+    fn side_by_side(self, outputs: &[Output]) -> Result<Vec<Table<'a>>> {
+        let apart = fields_under_title(outputs, self.meter)?;
+        let sweeps = Sweeps::of(&apart.outputs);
+        let mut tables = match &apart.outputs[..] {
+            [] => Vec::new(),
+            outputs if sweeps.suit_grids(self.layout) => self.by_sweep(outputs, &sweeps)?,
+            outputs => vec![self.one_table(outputs)?],
+        };
+        if let (Some(roll), Some(first)) = (&apart.title, tables.first_mut()) {
+            first.title = Some(match &first.title {
+                Some(field) => format!("{roll}: {field}"),
+                None => roll.clone(),
+            });
         }
-        if let Some(total) = self.total(output).filter(|_| !output.table.is_empty()) {
-            parts.push(format!("{} ways", self.count(total)?));
+        Ok(tables)
+    }
+
+    fn one_table(self, outputs: &[Output]) -> Result<Table<'a>> {
+        let are_all_yes_or_no = outputs.iter().all(Output::is_yes_or_no);
+        match outputs {
+            [first, ..] if !first.answers.is_empty() => self.answers(outputs),
+            [only] if are_all_yes_or_no => self.yes_or_no(only),
+            _ if self.layout.summary || are_all_yes_or_no => self.summary(outputs),
+            _ => self.totals_and_questions(outputs),
         }
-        parts.push(remarks(std::slice::from_ref(output)));
-        Ok(parts.join(" · "))
     }
 
-    /// The number of ways in all, if counts were asked for.
-    fn total(self, output: &Output) -> Option<&Count> {
-        self.layout.counts.then(|| output.table.total()).flatten()
-    }
-
-    fn yes_or_no(self, output: &Output) -> Result<Table<'a>> {
-        let title = format!("{}: {}", printable(&output.label), self.chance(output.yes(self.meter)?)?.text);
-        Ok(Table { title: Some(title), subtitle: Some(remarks(std::slice::from_ref(output))), ..Table::default() })
+    /// Among other rolls, a yes-or-no question gets a line under the table, not rows for 0 and 1.
+    fn totals_and_questions(self, outputs: &[Output]) -> Result<Table<'a>> {
+        let (questions, rolls): (Vec<Output>, Vec<Output>) = outputs.iter().cloned().partition(Output::is_yes_or_no);
+        let mut table = self.by_total(rolls)?;
+        for question in &questions {
+            let Table { title, subtitle, footnotes, .. } = self.yes_or_no(question)?;
+            let parts: Vec<String> = title.into_iter().chain(subtitle).chain(footnotes).collect();
+            table.footnotes.push(parts.join(" · "));
+        }
+        Ok(table)
     }
 }

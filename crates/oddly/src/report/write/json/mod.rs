@@ -1,4 +1,6 @@
 //! The JSON contract, format 1. `docs/command-line.md` describes each field.
+//!
+//! The structs here are that contract: for `2d2`, an [`OutputJson`] has `"outcomes":[2,3,4]`.
 
 mod note;
 mod values;
@@ -16,8 +18,8 @@ use crate::distribution::View;
 use crate::error::{Error, Result};
 use crate::meter::Meter;
 use crate::number::{Chance, Count, Need, Wide};
-use crate::report::output::Answer;
-use crate::report::{FieldValue, Layout, Meaning, Output, Records, Report};
+use crate::report::answer::Answer;
+use crate::report::{FieldValue, Layout, Output, Records, Report};
 
 const FORMAT: u32 = 1;
 
@@ -34,13 +36,8 @@ struct ReportJson<'a> {
 struct OutputJson<'a> {
     label: &'a str,
     exact: bool,
-    min: Option<i64>,
-    max: Option<i64>,
-    mean: Option<f64>,
-    deviation: Option<f64>,
-    /// Only in a summary, where it is null for named results.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    median: Option<Option<i64>>,
+    #[serde(flatten)]
+    statistics: StatisticsJson,
     #[serde(skip_serializing_if = "Option::is_none")]
     outcomes: Option<List<'a, Outcome<'a>>>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -71,8 +68,23 @@ struct OutputJson<'a> {
     fields: Option<&'a [String]>,
     #[serde(skip_serializing_if = "Option::is_none")]
     values: Option<List<'a, &'a [FieldValue]>>,
+    /// Only in a summary.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    field_summaries: Option<Vec<StatisticsJson>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     given: Option<Wide>,
+}
+
+/// All are null for names and records.
+#[derive(Default, Serialize)]
+struct StatisticsJson {
+    min: Option<i64>,
+    max: Option<i64>,
+    mean: Option<f64>,
+    deviation: Option<f64>,
+    /// Only in a summary.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    median: Option<Option<i64>>,
 }
 
 #[derive(Serialize)]
@@ -139,48 +151,63 @@ impl<'a> Writer<'a> {
     }
 
     fn output(self, output: &'a Output) -> Result<OutputJson<'a>> {
-        let statistics = output.statistics.as_ref();
+        let given = output.given.clone().map(|given| given.settled(Need::NEAREST, self.meter)).transpose()?;
         let json = OutputJson {
             label: &output.label,
             exact: output.exact,
-            min: statistics.map(|statistics| statistics.lowest),
-            max: statistics.map(|statistics| statistics.highest),
-            mean: statistics.map(|statistics| statistics.moments.mean),
-            deviation: statistics.map(|statistics| statistics.moments.deviation()),
-            median: self.layout.summary.then(|| output.median(self.meter)).transpose()?,
+            statistics: self.statistics(output)?,
             answers: output.answers.iter().map(|answer| self.answer(answer)).collect::<Result<_>>()?,
             expression: output.spelled.as_deref(),
             set: output.set_values(),
             explode_depth: output.explosion.as_ref().map(|explosion| explosion.depth),
             cut_short: output.explosion.as_ref().map(|explosion| explosion.cut_short),
             cut_short_is_bound: output.explosion.as_ref().is_some_and(|explosion| explosion.is_bound),
-            given: output.given.as_ref().map(Chance::wide),
-            yes_or_no: output.meaning == Meaning::YesNo,
+            given: given.map(|given| given.wide()),
+            field_summaries: self.field_summaries(output)?,
+            yes_or_no: output.is_yes_or_no(),
             ..OutputJson::default()
         };
         if output.answers.is_empty() { self.with_rows(json, output) } else { Ok(json) }
     }
 
+    fn statistics(self, output: &Output) -> Result<StatisticsJson> {
+        let statistics = output.statistics.as_ref();
+        Ok(StatisticsJson {
+            min: statistics.map(|statistics| statistics.lowest),
+            max: statistics.map(|statistics| statistics.highest),
+            mean: statistics.map(|statistics| statistics.moments.mean),
+            deviation: statistics.map(|statistics| statistics.moments.deviation()),
+            median: self.layout.summary.then(|| output.median(self.meter)).transpose()?,
+        })
+    }
+
+    fn field_summaries(self, output: &Output) -> Result<Option<Vec<StatisticsJson>>> {
+        if !self.layout.summary || output.records().is_none() {
+            return Ok(None);
+        }
+        let fields = output.each_field(str::to_owned, self.meter)?;
+        fields.iter().map(|field| self.statistics(field).map(Some)).collect()
+    }
+
     fn with_rows(self, json: OutputJson<'a>, output: &'a Output) -> Result<OutputJson<'a>> {
         let table = &output.table;
+        let shown = || table.shown_within(i64::MIN..=i64::MAX);
         let outcome = |number: i64| match output.records() {
-            Some(records) => Ok(Outcome::Record(records.name_of(&records.rows[number as usize]))),
+            Some(records) => Ok(Outcome::Record(records.name_of(records.values_of(number)))),
             None => Ok(output.name_of(number).map_or(Outcome::Number(number), Outcome::Name)),
         };
-        let values = |records: &'a Records| self.list(table.outcomes().map(|row| Ok(&records.rows[row as usize][..])));
+        let values = |records: &'a Records| self.list(shown().map(|row| Ok(records.values_of(row))));
         let chances = |view: View| {
             let rows = table.each_row(view, Need::NEAREST, self.meter);
             self.list(rows.map(|row| row.map(|row| row.chance.wide())))
         };
-        let running = |view: View| {
-            (self.layout.view == view && output.names().is_none() && output.records().is_none()).then(|| chances(view))
-        };
+        let running = |view: View| (self.layout.view == view && !output.is_named()).then(|| chances(view));
         let total = self.layout.counts.then(|| table.total()).flatten();
         let ways = move |chance: Chance| self.digits(chance.fraction().map_or(&Count::ZERO, |(ways, _)| ways));
         let counts = table.each_row(View::Normal, Need::Fraction, self.meter).map(move |row| ways(row?.chance));
         Ok(OutputJson {
-            outcomes: Some(self.list(table.shown_within(i64::MIN..=i64::MAX).map(outcome))),
-            fields: output.records().map(|records| &records.fields[..]),
+            outcomes: Some(self.list(shown().map(outcome))),
+            fields: output.fields(),
             values: output.records().map(values),
             probabilities: Some(chances(View::Normal)),
             at_least: running(View::AtLeast),
