@@ -46,7 +46,7 @@ fn damage_is_an_error_or_a_table_that_prints() {
             }
         }
     }
-    assert_eq!(Output::from_bytes(&[3, 0]).unwrap_err().code(), "later-format");
+    assert_eq!(Output::from_bytes(&[4, 0]).unwrap_err().code(), "later-format");
 }
 
 #[test]
@@ -58,4 +58,33 @@ fn answers_to_different_questions_share_no_table() {
     for other in [asked(Question::AtMost(2)), output("d6", Precision::Auto)] {
         assert_eq!(shown(other).unwrap_err().code(), "bad-option");
     }
+}
+
+/// Each file was written by the version that starts its name, and is never written again.
+fn opened(name: &str) -> Output {
+    let bytes = std::fs::read(format!("{}/tests/stored/{name}.bin", env!("CARGO_MANIFEST_DIR"))).unwrap();
+    assert!(name.starts_with(&bytes[0].to_string()));
+    Output::from_bytes(&bytes).unwrap()
+}
+
+#[test]
+fn version_1_still_opens() {
+    let halved = opened("1-halved");
+    assert_eq!(halved.label(), "d6/2");
+    assert_eq!(halved.distribution(), Some(&oddly::odds("d{0,1,1,2,2,3}").unwrap()));
+    let exploding = opened("1-exploding");
+    assert_eq!(exploding.distribution().unwrap().exactly(7).to_string(), "1/36");
+    assert!(json(&exploding).contains("\"cut_short\":") && !json(&exploding).contains("is_bound"));
+}
+
+#[test]
+fn version_2_still_opens() {
+    let names = opened("2-names");
+    assert_eq!(names.names().unwrap(), ["win", "tie", "lose"]);
+    assert!(json(&names).contains(r#""set":{"n":3}"#) && names.given().is_none());
+    assert_eq!(opened("2-die").distribution(), Some(&oddly::odds("d1000000").unwrap()));
+    assert_eq!(opened("2-sum").distribution().unwrap().mean(), Some(7004.5));
+    assert_eq!(opened("2-floats").distribution().unwrap().exactly(4).percent(4), "4.6875%");
+    let exploding = opened("2-exploding");
+    assert!(exploding.is_yes_or_no() && json(&exploding).contains("\"explode_depth\":"));
 }
