@@ -67,7 +67,7 @@ impl Note {
 
     #[cold]
     pub(crate) fn with_hint(mut self, hint: impl Into<String>) -> Self {
-        self.hint = Some(printable(&hint.into()));
+        self.hint = crate::setting::usable_advice(printable(&hint.into()));
         self
     }
 
@@ -75,6 +75,14 @@ impl Note {
     pub(crate) fn with_rewrite(mut self, rewrite: impl Into<String>) -> Self {
         self.rewrites.push(rewrite.into());
         self
+    }
+
+    /// Adds it to some notes, unless they have one of its kind for its place, or are too many already.
+    pub(crate) fn add_to(self, notes: &mut Vec<Note>) {
+        let is_known = |known: &Note| known.code == self.code && known.span == self.span;
+        if notes.len() < crate::limits::MAX_NOTES && !notes.iter().any(is_known) {
+            notes.push(self);
+        }
     }
 
     pub(crate) fn in_text(mut self, text: &Arc<str>, roll: Option<usize>) -> Self {
@@ -195,7 +203,7 @@ impl Error {
 
     #[cold]
     pub(crate) fn with_hint(mut self, hint: impl Into<String>) -> Self {
-        self.0.1.hint = Some(printable(&hint.into()));
+        self.0.1.hint = crate::setting::usable_advice(printable(&hint.into()));
         self
     }
 

@@ -8,8 +8,10 @@ use serde::Serialize;
 
 use crate::distribution::{Distribution, View};
 use crate::error::Result;
-use crate::meter::Meter;
-use crate::number::Rounding;
+pub use crate::language::{Language, is_roll, language_of, rollers_of_file, run_file, run_text};
+pub use crate::memory::{read_size, usable_memory};
+use crate::meter::{Held, Meter};
+use crate::number::{Count, Rounding};
 use crate::options::Options;
 use crate::report::model::{Line, Table, Tables, chart, labels, tables};
 use crate::report::{Layout, Report, json};
@@ -30,6 +32,31 @@ pub fn probabilities(distribution: &Distribution, options: &Options) -> Result<V
 /// Refuses if this many bytes would pass the memory limit.
 pub fn check_memory(bytes: f64, options: &Options) -> Result<()> {
     Meter::new(options).reserve(bytes).map(drop)
+}
+
+/// These options, with the memory limit lowered to this many bytes if it was above them.
+pub fn with_memory_at_most(options: Options, bytes: u64) -> Options {
+    let lower = options.max_memory.min(bytes);
+    options.max_memory(lower)
+}
+
+/// [`Distribution::from_counts`], under these limits. The faces are taken one by one, so there may be no end to them.
+pub fn die_of(faces: impl Iterator<Item = (i64, Count)>, options: &Options) -> Result<Distribution> {
+    let meter = Meter::new(options);
+    // The tally allows for counts of one word, so longer ones are paid for here, once in it and once in the table.
+    let mut long_counts = Held::default();
+    let mut long_bytes = 0.0;
+    let mut room = Ok(());
+    let affordable = faces.take_while(|(_, ways)| {
+        if ways.to_u64().is_none() {
+            long_bytes += 2.0 * ways.to_le_bytes().len() as f64;
+            room = meter.grow(&mut long_counts, long_bytes);
+        }
+        room.is_ok()
+    });
+    let die = Distribution::tallied(affordable, &meter)?;
+    room?;
+    if die.is_empty() { Distribution::from_counts([]) } else { die.sum(1, options) }
 }
 
 /// The lines and the columns of cells that one page of a table holds.

@@ -1,32 +1,50 @@
-//! AnyDice programs: decode, lex, parse and compile, then run.
+//! Programs in the language of AnyDice.
+//!
+//! `output [highest 3 of 4d6]` goes through these stages:
+//!
+//! | Module | Does |
+//! |---|---|
+//! | `read` | Decodes and parses the text, mending slips if it has to |
+//! | `compile` | Turns what is parsed into instructions over registers |
+//! | `inputs` | Starts a machine for each value that the options give the program's variables |
+//! | `machine` | Runs the instructions: calls, loops, and a function's runs for each roll of its dice |
+//! | `operations` | Works out one operator or built-in on some `values`, with the engine's sums and pools |
+//! | `rolls` | Lists a pool's sorted rolls for the machine, or answers questions about them unlisted |
+//! | `hints` | Words every error and note |
 
-mod builtins;
-mod code;
 mod compile;
-mod context;
-mod decode;
 mod hints;
-mod legacy;
-mod lex;
+mod inputs;
 mod machine;
-mod operators;
-mod parse;
+mod operations;
+mod read;
+mod rolls;
+mod settings;
 mod shortcuts;
 #[cfg(test)]
 mod tests;
-mod value;
+mod values;
 
 use std::sync::Arc;
 
-use crate::error::{Note, Result};
+pub(crate) use read::decode;
+
+use crate::error::Result;
 use crate::limits;
 use crate::meter::Meter;
 use crate::options::Options;
 use crate::report::Report;
-use machine::Machine;
+use compile::Instruction;
+use read::{Read, SlipKind};
 use shortcuts::Shortcuts;
 
+/// The memory that reading and compiling take for each byte of the text.
+const BYTES_PER_LETTER: f64 = 100.0;
+/// A rewritten program is tried for this much work, which is about a tenth of a second.
+const TRIAL_WORK: f64 = 1e8;
+
 /// Runs an AnyDice program, given as text or as the bytes of a file in any usual encoding.
+/// [`Options::set`] gives values to the variables that it reads and never assigns.
 ///
 /// ```
 /// let report = oddly::run("loop N over {1..2} { output Nd6 named \"[N] dice\" }", &oddly::Options::new())?;
@@ -35,25 +53,58 @@ use shortcuts::Shortcuts;
 /// # Ok::<(), oddly::Error>(())
 /// ```
 pub fn run(program: impl AsRef<[u8]>, options: &Options) -> Result<Report> {
-    // A program in UTF-16 takes twice its bytes.
-    limits::check_source(program.as_ref().len() / 2)?;
-    let text: Arc<str> = decode::decode(program.as_ref())?.into();
-    limits::check_source(text.len())?;
-    let mut report = execute(&text, options, Shortcuts::TUNED).map_err(|error| error.in_text(&text, None))?;
-    report.notes = report.notes.into_iter().map(|note| note.in_text(&text, None)).collect();
-    Ok(report)
+    run_text(&decode(program.as_ref())?, options)
 }
 
-fn execute(text: &str, options: &Options, shortcuts: Shortcuts) -> Result<Report> {
-    Meter::attempt(options, |meter| {
-        let _held = meter.reserve(100.0 * text.len() as f64)?;
-        let (program, mut notes) = parse::compile(text, meter)?;
-        let mut machine = Machine::new(&program, &options.questions, shortcuts, meter)?;
-        machine.run()?;
-        notes.extend(machine.context.notes());
-        if machine.outputs.is_empty() {
-            notes.push(Note::new("nothing-output", "the program has no output").with_hint("add one, as in output 3d6"));
+/// Runs a program that is text already.
+pub(crate) fn run_text(text: &str, options: &Options) -> Result<Report> {
+    limits::check_source(text.len())?;
+    let text: Arc<str> = text.into();
+    match Meter::attempt(options, |meter| execute(&text, options, Shortcuts::TUNED, meter)) {
+        Ok(report) => {
+            Ok(Report { notes: report.notes.into_iter().map(|note| note.in_text(&text, None)).collect(), ..report })
         }
-        Ok(Report { outputs: machine.outputs, notes, title: None }.noting_rare_totals(meter))
-    })
+        Err(error) => {
+            let error = hints::with_working_rewrites(error, &text, &|rewritten| runs_quickly(rewritten, options));
+            Err(error.in_text(&text, None))
+        }
+    }
+}
+
+/// How a text reads as a program.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(not(test), allow(dead_code))]
+pub(crate) struct Reading {
+    /// It parses only once some slips are mended, as `output 2D6` and a lone `2d6` do.
+    pub is_mended: bool,
+    /// It has an `output` statement of its own, which a lone `2d6` does not.
+    pub has_output: bool,
+}
+
+/// Reads a text without running it. The error is the one that [`run_text`] gives, less any rewrite.
+#[cfg_attr(not(test), allow(dead_code))]
+pub(crate) fn check(text: &str, options: &Options) -> Result<Reading> {
+    limits::check_source(text.len())?;
+    let meter = Meter::new(options);
+    let _held = meter.reserve(BYTES_PER_LETTER * text.len() as f64)?;
+    let Read { program, slips } = read::read(text, &meter)
+        .map_err(|error| hints::with_working_rewrites(error, text, &|_| false).in_text(&text.into(), None))?;
+    let outputs = program.code.iter().any(|instruction| matches!(instruction, Instruction::Output { .. }));
+    let is_lone_expression = slips.iter().any(|slip| slip.kind == SlipKind::NoOutput);
+    Ok(Reading { is_mended: !slips.is_empty(), has_output: outputs && !is_lone_expression })
+}
+
+/// Whether a program runs to its end without an error, and soon.
+fn runs_quickly(text: &str, options: &Options) -> bool {
+    let mut meter = Meter::new(options);
+    meter.max_work = TRIAL_WORK;
+    execute(text, options, Shortcuts::TUNED, &meter).is_ok()
+}
+
+fn execute(text: &str, options: &Options, shortcuts: Shortcuts, meter: &Meter) -> Result<Report> {
+    let _held = meter.reserve(BYTES_PER_LETTER * text.len() as f64)?;
+    let Read { program, slips } = read::read(text, meter)?;
+    let mut report = inputs::run_for_each(&program, options, shortcuts, meter)?;
+    report.notes.splice(..0, hints::slip_notes(slips, text));
+    Ok(report.noting_rare_totals(meter))
 }

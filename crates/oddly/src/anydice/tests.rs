@@ -1,20 +1,32 @@
 //! Random programs give the same outputs, warnings and errors with every shortcut as with none.
 
+use std::cell::Cell;
+
 use proptest::prelude::*;
 use proptest::sample::select;
+use proptest::test_runner::TestRunner;
 
+use super::shortcuts::Shortcut;
 use super::*;
+use crate::Distribution;
+use crate::error::Note;
 use crate::testing::seeded;
 
 const NONE: Shortcuts = Shortcuts {
-    explore_from: f64::INFINITY,
+    explore_pools_from: f64::INFINITY,
+    explore_numbers_from: f64::INFINITY,
     explore_share: 0.0,
     remember_calls: false,
     trial_runs: u64::MAX,
     share_from: 0.0,
 };
-const EXPLORING: Shortcuts =
-    Shortcuts { explore_from: 0.0, explore_share: f64::INFINITY, remember_calls: true, ..NONE };
+const EXPLORING: Shortcuts = Shortcuts {
+    explore_pools_from: 0.0,
+    explore_numbers_from: 0.0,
+    explore_share: f64::INFINITY,
+    remember_calls: true,
+    ..NONE
+};
 const GIVING_UP: Shortcuts = Shortcuts { explore_share: 0.5, ..EXPLORING };
 const SHARING: Shortcuts = Shortcuts { trial_runs: 2, remember_calls: true, ..NONE };
 
@@ -91,23 +103,66 @@ fn programs() -> impl Strategy<Value = String> {
     )
 }
 
-proptest! {
-    #![proptest_config(seeded(500))]
-    #[test]
-    fn shortcuts_change_nothing(program in programs()) {
-        let outcome = |shortcuts, threads| {
-            let report = execute(&program, &Options::new().threads(threads), shortcuts)?;
-            Ok::<_, crate::Error>((report.outputs.iter().map(|output| output.distribution().cloned()).collect::<Vec<_>>(), report.notes))
-        };
-        let plain = outcome(NONE, 1);
-        prop_assert!(plain.as_ref().err().is_none_or(|error| error.code() != "syntax"), "{program}");
-        for (shortcuts, threads) in [(EXPLORING, 1), (GIVING_UP, 1), (SHARING, 1), (SHARING, 3)] {
-            prop_assert_eq!(&outcome(shortcuts, threads), &plain, "{}", program);
+/// What a program gives, and the shortcuts that the machine took.
+struct Outcome {
+    result: Result<(Vec<Option<Distribution>>, Vec<Note>)>,
+    taken: Vec<Shortcut>,
+}
+
+fn outcome(program: &str, shortcuts: Shortcuts, threads: usize) -> Outcome {
+    let options = Options::new().threads(threads);
+    let report = execute(program, &options, shortcuts, &Meter::new(&options));
+    let tables = |report: &Report| report.outputs.iter().map(|output| output.distribution().cloned()).collect();
+    Outcome { result: report.map(|report| (tables(&report), report.notes)), taken: Shortcut::taken() }
+}
+
+#[test]
+fn shortcuts_change_nothing() {
+    const PROGRAMS: u32 = 500;
+    let ways = [
+        (EXPLORING, 1, Shortcut::Explored),
+        (GIVING_UP, 1, Shortcut::GaveUpExploring),
+        (SHARING, 1, Shortcut::RecalledCall),
+        (SHARING, 3, Shortcut::Shared),
+    ];
+    let times_taken = ways.map(|_| Cell::new(0));
+    let agree = |program: String| {
+        let plain = outcome(&program, NONE, 1);
+        prop_assert_eq!(plain.taken, []);
+        prop_assert!(plain.result.as_ref().err().is_none_or(|error| error.code() != "syntax"), "{program}");
+        for ((shortcuts, threads, shortcut), times) in ways.iter().zip(&times_taken) {
+            let quick = outcome(&program, *shortcuts, *threads);
+            prop_assert_eq!(&quick.result, &plain.result, "{}", program);
+            times.set(times.get() + u32::from(quick.taken.contains(shortcut)));
         }
+        Ok(())
+    };
+    TestRunner::new(seeded(PROGRAMS)).run(&programs(), agree).unwrap();
+    for ((_, _, shortcut), times) in ways.iter().zip(times_taken) {
+        assert!(times.get() > PROGRAMS / 3, "{shortcut:?} was taken in only {} programs", times.get());
     }
 }
 
-fn table(program: &str, options: &Options) -> crate::Distribution {
+#[test]
+fn ordinary_programs_take_the_shortcuts() {
+    let gaps = "function: gaps R:s { T: 0 loop X over R { T: T * 3 / 2 + X } result: T }";
+    let climb = "function: climb N:n { if N > 2 { result: 1 + [climb d4] } result: 0 }";
+    let first = "function: first A:n or B:n or C:n { if A > 1 { result: A } if B > 1 { result: B } result: C }";
+    for (function, call, expected) in [
+        (gaps, "gaps 3d6", &[][..]),
+        ("function: hits R:s { result: R >= 7 }", "hits 10d10", &[Shortcut::Explored]),
+        (first, "first d60 or d60 or d60", &[Shortcut::Explored]),
+        (gaps, "gaps 9d10", &[Shortcut::GaveUpExploring, Shortcut::Shared]),
+        (climb, "climb d4", &[Shortcut::RecalledCall]),
+    ] {
+        let program = format!("{function} output [{call}]");
+        let tuned = outcome(&program, Shortcuts::TUNED, 2);
+        assert_eq!(tuned.taken, expected, "{call}");
+        assert_eq!(tuned.result, outcome(&program, NONE, 1).result, "{call}");
+    }
+}
+
+fn table(program: &str, options: &Options) -> Distribution {
     run(program, options).unwrap().outputs[0].distribution().unwrap().clone()
 }
 
@@ -142,4 +197,22 @@ fn threads_change_nothing() {
         let on = |threads| table(program, &Options::new().precision(precision).threads(threads));
         assert_eq!(on(1), on(4));
     }
+}
+
+#[test]
+fn the_outputs_of_a_sweep_fall_into_series() {
+    let program = "loop N over {1..2} { output N named \"[N] at [AC]\" output AC named \"same\" } output 1";
+    let report = run(program, &Options::new().set("ac=10,11").unwrap()).unwrap();
+    let series: Vec<&str> = report.outputs.iter().map(|output| &*output.sweep.as_ref().unwrap().roll).collect();
+    assert_eq!(series, ["1 at [AC]", "same", "2 at [AC]", "same #2", "output 5"].map(|name| [name; 2]).concat());
+}
+
+#[test]
+fn a_text_can_be_checked_without_running_it() {
+    let reading = |text| check(text, &Options::new()).map(|reading| (reading.is_mended, reading.has_output));
+    assert_eq!(reading("output [undefined]"), Ok((false, true)));
+    assert_eq!(reading("X: 3"), Ok((false, false)));
+    assert_eq!(reading("Output 2D6"), Ok((true, true)));
+    assert_eq!(reading("2d6"), Ok((true, false)));
+    assert_eq!(reading("output 4d6kh3").unwrap_err().span(), Some(10..12));
 }

@@ -1,29 +1,28 @@
-//! Dice notation: text in, report out.
+//! Dice notation: a roll or a sheet goes in, and a report or some rolled dice come out.
+//!
+//! `let r = d20; r + 5 >= 15` goes through these stages:
+//!
+//! 1. [`read`] makes its [`syntax`] tree, and settles what depends on the dialect.
+//! 2. [`check`] finds what each name stands for, and builds the typed tree.
+//! 3. [`odds`] computes the odds of that tree, or [`roll`] throws its dice.
+//! 4. [`report`] labels the results.
+//!
+//! Odds and rolling share [`world`], [`arithmetic`] and [`rules`], so they accept and refuse the same things.
 
-mod atoms;
-mod clean;
-mod dialect;
-mod evaluate;
-mod explosions;
-mod fraction;
-mod known;
-mod lex;
-mod meaning;
-mod modifiers;
+mod arithmetic;
+mod check;
+mod checked;
 mod odds;
-mod parse;
-mod pools;
+mod read;
 mod report;
+mod results;
 mod roll;
-mod rolled;
-mod rolling;
-mod scope;
+mod rules;
 mod spell;
-mod steps;
 mod syntax;
-mod terms;
-mod throw;
+mod world;
 
+pub(crate) use checked::{check_roll, check_sheet};
+pub(crate) use report::run_sheet;
 pub use report::{evaluate, odds};
-pub use roll::Roller;
-pub use rolled::Roll;
+pub use roll::{Roll, Roller};

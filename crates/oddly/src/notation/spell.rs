@@ -1,161 +1,232 @@
-//! Writes a roll out again, with nothing left to guess.
+//! Writes a roll out again, with nothing left to guess: `4d6k3>10` becomes `(4d6kh3) > 10`.
 
-use super::parse::Parsed;
-use super::syntax::{Action, Asking, Expr, FUNCTIONS, Node, Operator, Part, Relation, Sides, Source, Term, Test};
+use std::fmt::Write;
+
+use super::syntax::{Action, Call, Expr, Faces, Modifier, Node, Operator, Part, Sides, Source, Term, Test};
 use crate::options::Dialect;
-use crate::pool::Keep;
+use crate::outcome::Relation;
+use crate::pool::{Extra, Fate, Keep, Repeat, Selection};
 
-pub(super) struct Speller<'a> {
-    pub parsed: &'a Parsed,
-    pub dialect: Dialect,
+pub(super) fn spelled(expr: &Expr, dialect: Dialect) -> String {
+    let mut speller = Speller { text: String::new(), dialect };
+    speller.expr(expr);
+    speller.text
 }
 
-fn join(parts: impl IntoIterator<Item = String>, between: &str) -> String {
-    parts.into_iter().collect::<Vec<_>>().join(between)
+struct Speller {
+    text: String,
+    dialect: Dialect,
 }
 
-impl Speller<'_> {
-    fn all<'e>(&self, parts: impl IntoIterator<Item = &'e Expr>, between: &str) -> String {
-        join(parts.into_iter().map(|part| self.expr(part)), between)
+fn sign_of(operator: Operator) -> &'static str {
+    match operator {
+        Operator::Add => " + ",
+        Operator::Subtract => " - ",
+        Operator::Multiply => " * ",
+        Operator::Divide => " / ",
+        Operator::DivideDown => " // ",
+        Operator::Modulo | Operator::Remainder => " % ",
+        Operator::Power => " ** ",
+        Operator::Min | Operator::Max => unreachable!("these are written as calls"),
+    }
+}
+
+fn ends_in_dice(expr: &Expr) -> bool {
+    match &expr.node {
+        Node::Dice(_) => true,
+        Node::Negate(inner) => ends_in_dice(inner),
+        Node::Chain(_, links) => links.last().is_some_and(|link| ends_in_dice(&link.operand)),
+        _ => false,
+    }
+}
+
+impl Speller {
+    fn put(&mut self, part: impl std::fmt::Display) {
+        let _ = write!(self.text, "{part}");
     }
 
-    /// In brackets if it ends with dice, so that a comparison after it is about the total.
-    fn closed(&self, expr: &Expr) -> String {
-        if expr.last_term().is_some() { format!("({})", self.expr(expr)) } else { self.expr(expr) }
+    fn between(&mut self, before: &str, expr: &Expr, after: &str) {
+        self.put(before);
+        self.expr(expr);
+        self.put(after);
     }
 
-    pub fn expr(&self, expr: &Expr) -> String {
-        let name = |name: &usize| &self.parsed.names[*name].text;
-        match &expr.node {
-            Node::Number(number) if number.is_integer() => number.to_string(),
-            Node::Number(number) => format!("({number})"),
-            Node::Name(number) => name(number).clone(),
-            Node::Text(number) => format!("\"{}\"", self.parsed.texts[*number]),
+    fn list<T>(&mut self, parts: &[T], separator: &str, spell: impl Fn(&mut Self, &T)) {
+        for (index, part) in parts.iter().enumerate() {
+            self.put(if index == 0 { "" } else { separator });
+            spell(self, part);
+        }
+    }
+
+    fn expr(&mut self, expr: &Expr) {
+        crate::stack::deeper(|| self.node(&expr.node));
+    }
+
+    fn node(&mut self, node: &Node) {
+        match node {
+            Node::Number(number) if number.is_integer() => self.put(number),
+            Node::Number(number) => self.put(format_args!("({number})")),
+            Node::Name(name) => self.put(name),
+            Node::Text(text) => self.put(format_args!("\"{text}\"")),
             Node::Dice(term) => self.term(term),
-            Node::Brackets(inner) => format!("({})", self.expr(inner)),
-            Node::Negate(inner) => format!("-{}", self.expr(inner)),
-            Node::Not(inner) => format!("not {}", self.expr(inner)),
-            Node::Chain(first, rest) => rest.iter().fold(self.expr(first), |text, (operator, part)| {
-                let sign = match operator {
-                    Operator::Add => " + ",
-                    Operator::Subtract => " - ",
-                    Operator::Multiply => " * ",
-                    Operator::Divide => " / ",
-                    Operator::DivideDown => " // ",
-                    Operator::Modulo | Operator::Remainder => " % ",
-                    Operator::Power => " ** ",
-                };
-                text + sign + &self.expr(part)
-            }),
-            Node::All(parts) => self.all(parts, " and "),
-            Node::Any(parts) => self.all(parts, " or "),
+            Node::Cards(entries) => self.faces("cards", entries),
+            Node::Record(fields) => {
+                self.put("{");
+                self.list(fields, ", ", |this, field| {
+                    this.between(&format!("{}: ", field.name.text), &field.value, "")
+                });
+                self.put("}");
+            }
+            Node::Field(record, field) => self.between("", record, &format!(".{}", field.text)),
+            Node::Brackets(inner) => self.between("(", inner, ")"),
+            Node::Negate(inner) => self.between("-", inner, ""),
+            Node::Not(inner) => self.between("not ", inner, ""),
+            Node::Chain(first, links) => {
+                self.expr(first);
+                links.iter().for_each(|link| self.between(sign_of(link.operator), &link.operand, ""));
+            }
+            Node::All(parts) => self.list(parts, " and ", Self::expr),
+            Node::Any(parts) => self.list(parts, " or ", Self::expr),
             Node::Compare(both) => {
-                format!("{} {} {}", self.closed(&both.left), both.relation.sign(), self.expr(&both.right))
+                // Dice go in brackets, so that the comparison is plainly about their total.
+                if ends_in_dice(&both.left) {
+                    self.between("(", &both.left, ")")
+                } else {
+                    self.expr(&both.left)
+                }
+                self.between(&format!(" {} ", both.relation.sign()), &both.right, "");
             }
-            Node::Versus(sides) => self.all(&sides[..], " vs "),
-            Node::Call(function, arguments) => {
-                format!("{}({})", FUNCTIONS[*function as usize].0, self.all(arguments, ", "))
-            }
-            Node::Ask(pool, asking, argument) => match (name(pool), self.expr(argument), asking) {
-                (pool, count, Asking::Highest) => format!("highest({pool}, {count})"),
-                (pool, count, Asking::Lowest) => format!("lowest({pool}, {count})"),
-                (pool, rank, Asking::Nth) => format!("nth({pool}, {rank})"),
-                (pool, face, Asking::Count(relation)) => format!("count({pool} {} {face})", relation.sign()),
-            },
+            Node::Versus(sides) => self.list(&sides[..], " vs ", Self::expr),
+            Node::Given(parts) => self.list(&parts[..], " given ", Self::expr),
+            Node::Call(call) => self.call(call),
             Node::Let(bindings, body) => {
-                join(
-                    bindings.iter().map(|(number, value)| format!("let {} = {}; ", name(number), self.expr(value))),
-                    "",
-                ) + &self.expr(body)
+                for binding in bindings {
+                    self.between(&format!("let {} = ", binding.name.text), &binding.value, "; ");
+                }
+                self.expr(body);
             }
             Node::If(branches, otherwise) => {
-                join(
-                    branches
-                        .iter()
-                        .map(|(test, result)| format!("if {} then {} else ", self.expr(test), self.expr(result))),
-                    "",
-                ) + &self.expr(otherwise)
+                for branch in branches {
+                    self.between("if ", &branch.condition, " then ");
+                    self.between("", &branch.result, " else ");
+                }
+                self.expr(otherwise);
             }
         }
     }
 
-    pub fn term(&self, term: &Term) -> String {
-        let each = term
-            .modifiers
-            .iter()
-            .find_map(|modifier| if let Action::Add(number) = modifier.action { Some(number) } else { None });
-        let source = match &term.source {
-            Source::Dice(count, Sides::Numbered(sides)) => format!("{}d{}", self.expr(count), self.expr(sides)),
-            Source::Dice(count, Sides::Faces(faces)) => {
-                format!("{}d{{{}}}", self.expr(count), join(faces.iter().map(i64::to_string), ","))
-            }
-            Source::Members(members) => format!("{{{}}}", self.all(members, ", ")),
-            Source::Loose(terms, constant) => {
-                let constant = Some(each.unwrap_or(*constant)).filter(|constant| *constant != 0);
-                format!(
-                    "{{{}}}",
-                    join(
-                        terms.iter().map(|term| self.term(term)).chain(constant.map(|number| number.to_string())),
-                        " + "
-                    )
-                )
-            }
-        };
-        term.modifiers.iter().fold(source, |text, modifier| text + &self.action(&modifier.action, modifier.name))
+    fn call(&mut self, call: &Call) {
+        self.put(format_args!("{}(", call.name.text));
+        self.list(&call.arguments, ", ", Self::expr);
+        for one in &call.loops {
+            self.put(format_args!(" for {}", one.name.text));
+            one.count_name.iter().for_each(|name| self.put(format_args!(", {}", name.text)));
+            self.between(" in ", &one.over, "");
+            one.last.iter().for_each(|last| self.between("..", last, ""));
+        }
+        call.filter.iter().for_each(|filter| self.between(" if ", filter, ""));
+        self.put(")");
     }
 
-    fn action(&self, action: &Action, typed: &str) -> String {
-        let foundry = self.dialect == Dialect::Foundry;
-        let tested = |name: &str, test: &Test, cap: Option<u64>| {
-            let name = format!("{name}{}", cap.map(|cap| cap.to_string()).unwrap_or_default());
-            let part = |part: &Part| match *part {
-                Part::Is(Relation::Greater, number) if number < i64::MAX => format!("{name}>={}", number + 1),
-                Part::Is(Relation::Less, number) if number > i64::MIN => format!("{name}<={}", number - 1),
-                Part::Is(relation, number) => format!("{name}{}{number}", relation.sign()),
-                _ => name.clone(),
-            };
-            join(test.0.iter().map(part), "")
-        };
-        match *action {
-            Action::Reroll { ref test, again, cap } => tested(
-                if again {
-                    "rr"
-                } else if foundry {
-                    "r"
-                } else {
-                    "ro"
-                },
-                test,
-                cap,
-            ),
-            Action::Explode { ref test, .. } if typed == "ra" => tested("ra", test, None),
-            Action::Explode { ref test, compound, penetrate, once, cap } => {
-                let marks = format!("{}{}", if compound { "!!" } else { "!" }, if penetrate { "p" } else { "" });
-                // `!=` would be in doubt, and so would `!p` for a drop by face after an explosion.
-                tested(
-                    if once {
-                        "xo"
-                    } else if marks == "!" {
-                        "x"
-                    } else {
-                        &marks
-                    },
-                    test,
-                    cap,
-                )
+    fn faces(&mut self, word: &str, entries: &[Faces]) {
+        self.put(format_args!("{word}{{"));
+        self.list(entries, ",", |this, entry| {
+            this.expr(&entry.first);
+            entry.last.iter().for_each(|last| this.between("..", last, ""));
+            entry.weight.iter().for_each(|weight| this.between(":", weight, ""));
+        });
+        self.put("}");
+    }
+
+    fn term(&mut self, term: &Term) {
+        let modifiers = &term.rules.modifiers;
+        match &term.source {
+            Source::Dice { count, sides } => {
+                self.expr(count);
+                match sides {
+                    Sides::Numbered(sides) => self.between("d", sides, ""),
+                    Sides::Listed(entries) => self.faces("d", entries),
+                }
             }
-            Action::Min(limit) => format!("min{limit}"),
-            Action::Max(limit) => format!("max{limit}"),
-            Action::Keep(Keep::Highest(count)) => format!("kh{count}"),
-            Action::Keep(Keep::Lowest(count)) => format!("kl{count}"),
-            Action::Keep(Keep::DropHighest(count)) => format!("dh{count}"),
-            Action::Keep(Keep::DropLowest(count)) => format!("dl{count}"),
-            Action::Keep(Keep::Ends(high, low)) => format!("kh{high}kl{low}"),
-            Action::Filter { ref test, keep } => tested(if keep { "k" } else { "p" }, test, None),
-            Action::Success(ref test) if self.dialect == Dialect::Roll20 => tested("", test, None),
-            Action::Success(ref test) => tested(if typed == "cf" { "cf" } else { "cs" }, test, None),
-            Action::Failure(ref test) => tested(if foundry { "df" } else { "f" }, test, None),
-            Action::Keep(_) | Action::Add(_) | Action::Sort => String::new(),
+            Source::Members { members, .. } if members.len() == 1 && self.dialect == Dialect::Avrae => {
+                self.between("(", &members[0], ",)");
+            }
+            Source::Members { members, .. } => {
+                self.put("{");
+                self.list(members, ", ", Self::expr);
+                self.put("}");
+            }
+            Source::Loose { terms, constant } => {
+                let added =
+                    |modifier: &Modifier| if let Action::Add(number) = modifier.action { Some(number) } else { None };
+                self.put("{");
+                self.list(terms, " + ", Self::term);
+                match modifiers.iter().find_map(added).unwrap_or(*constant) {
+                    0 => self.put("}"),
+                    constant => self.put(format_args!(" + {constant}}}")),
+                }
+            }
+        }
+        modifiers.iter().for_each(|modifier| self.modifier(modifier));
+    }
+
+    fn modifier(&mut self, modifier: &Modifier) {
+        let is_foundry = self.dialect == Dialect::Foundry;
+        match modifier.action {
+            Action::Reroll { ref test, repeat: Repeat::WhileItMatches, cap } => self.tested("rr", cap, test),
+            Action::Reroll { ref test, cap, .. } => self.tested(if is_foundry { "r" } else { "ro" }, cap, test),
+            Action::Explode { ref test, .. } if modifier.name == "ra" => self.tested("ra", None, test),
+            Action::Explode { ref test, repeat, cap, extra, penetrates } => {
+                let name = match (repeat, extra, penetrates) {
+                    (Repeat::Once, ..) => "xo",
+                    // `!=` would be in doubt, and so would `!p` for a drop by face after an explosion.
+                    (_, Extra::Separate, false) => "x",
+                    (_, Extra::Separate, true) => "!p",
+                    (_, Extra::Compounded, false) => "!!",
+                    (_, Extra::Compounded, true) => "!!p",
+                };
+                self.tested(name, cap, test);
+            }
+            Action::Min(limit) => self.put(format_args!("min{limit}")),
+            Action::Max(limit) => self.put(format_args!("max{limit}")),
+            Action::Keep(ref selection) => self.keep(selection),
+            Action::Filter { ref test, matching } => {
+                self.tested(if matching == Fate::Kept { "k" } else { "p" }, None, test)
+            }
+            Action::Success(ref test) if self.dialect == Dialect::Roll20 => self.tested("", None, test),
+            Action::Success(ref test) => self.tested(if modifier.name == "cf" { "cf" } else { "cs" }, None, test),
+            Action::Failure(Some(ref test)) if is_foundry && test.parts == [Part::Lowest] => self.put("f"),
+            Action::Failure(Some(ref test)) => self.tested(if is_foundry { "df" } else { "f" }, None, test),
+            Action::Failure(None) => self.put("df"),
+            Action::Add(_) | Action::Sort => {}
+        }
+    }
+
+    fn keep(&mut self, selection: &Selection) {
+        match *selection {
+            Selection::Keep(Keep::Highest(dice)) => self.put(format_args!("kh{dice}")),
+            Selection::Keep(Keep::Lowest(dice)) => self.put(format_args!("kl{dice}")),
+            Selection::Keep(Keep::DropHighest(dice)) => self.put(format_args!("dh{dice}")),
+            Selection::Keep(Keep::DropLowest(dice)) => self.put(format_args!("dl{dice}")),
+            Selection::BothEnds { highest, lowest, picked: Fate::Kept } => {
+                self.put(format_args!("kh{highest}kl{lowest}"))
+            }
+            Selection::BothEnds { highest, lowest, .. } => self.put(format_args!("ph{highest}pl{lowest}")),
+            Selection::Keep(Keep::Ends(..) | Keep::Ranks(_)) => unreachable!("no modifier keeps these"),
+        }
+    }
+
+    /// The name once for each part of the test, with relations that read the same in every dialect.
+    fn tested(&mut self, name: &str, cap: Option<u64>, test: &Test) {
+        for part in &test.parts {
+            self.put(name);
+            cap.iter().for_each(|cap| self.put(cap));
+            match *part {
+                Part::Is(Relation::Greater, number) if number < i64::MAX => self.put(format_args!(">={}", number + 1)),
+                Part::Is(Relation::Less, number) if number > i64::MIN => self.put(format_args!("<={}", number - 1)),
+                Part::Is(relation, number) => self.put(format_args!("{}{number}", relation.sign())),
+                Part::Lowest | Part::Highest => {}
+            }
         }
     }
 }

@@ -1,30 +1,41 @@
-//! How far exploding dice are followed.
+//! How far exploding dice are followed. A d6 that explodes on 6 could go on for ever, so its chain is cut short.
 
 use crate::error::{Error, Result};
+use crate::setting::Setting;
 
 /// The most extra rolls that one die can be followed for.
 pub(crate) const MAX_EXPLODE_DEPTH: u32 = 10_000;
 /// The default depth leaves less than this chance of cutting any chain short.
-const CUT_SHORT: f64 = 1e-9;
+const RARE_CUT: f64 = 1e-9;
 
-/// The chance that a die's first roll explodes, and that each extra roll does.
-#[derive(Clone, Copy)]
+/// How likely one kind of die is to explode.
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Chain {
+    /// The chance that its first roll does.
     pub first: f64,
+    /// The chance that each extra roll does.
     pub again: f64,
 }
 
-/// The chance that some chain would go on past this depth, given how many dice can start each.
-pub(crate) fn cut_short(chains: &[(Chain, f64)], depth: u32) -> f64 {
-    let whole = |(chain, dice): &(Chain, f64)| dice * (-chain.first * chain.again.powi(depth as i32)).ln_1p();
-    (-chains.iter().map(whole).sum::<f64>().exp_m1()).abs()
+impl Chain {
+    /// The chance that the last of `depth` extra rolls would explode too.
+    pub fn cut_at(self, depth: u32) -> f64 {
+        self.first * self.again.powi(depth as i32)
+    }
 }
 
-/// The default depth.
-pub(crate) fn enough_depth(chains: &[(Chain, f64)]) -> Result<u32> {
-    (1..=MAX_EXPLODE_DEPTH).find(|depth| cut_short(chains, *depth) < CUT_SHORT).ok_or_else(|| {
-        let error =
-            Error::limit("depth-limit", format!("these dice often explode more than {MAX_EXPLODE_DEPTH} times"));
-        error.with_hint("cut the chains with --explode-depth")
+/// Some dice that explode alike. Where their number is itself rolled, it is the mean.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Chains {
+    pub chain: Chain,
+    pub dice: f64,
+}
+
+/// The least depth at which fewer than [`RARE_CUT`] chains are expected to be cut short.
+pub(crate) fn enough_depth(all: &[Chains]) -> Result<u32> {
+    let expected_cuts = |depth| all.iter().map(|chains| chains.dice * chains.chain.cut_at(depth)).sum::<f64>();
+    (1..=MAX_EXPLODE_DEPTH).find(|&depth| expected_cuts(depth) < RARE_CUT).ok_or_else(|| {
+        Error::limit("depth-limit", format!("these dice often explode more than {MAX_EXPLODE_DEPTH} times"))
+            .with_hint(format!("cut the chains with {}", Setting::ExplodeDepth))
     })
 }

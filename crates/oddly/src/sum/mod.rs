@@ -3,6 +3,7 @@
 mod choose;
 mod comparison;
 mod compound;
+mod divided;
 mod exact;
 mod fair;
 mod floating;
@@ -17,7 +18,7 @@ use crate::meter::Meter;
 use crate::number::{Chance, Wide, gcd};
 
 pub(crate) use compound::{compound, compound_work};
-pub(crate) use rounds::rounds;
+pub(crate) use rounds::{Reached, Rounds};
 pub use totals::{sum_probabilities, sum_probabilities_with};
 
 /// The most alike dice in one sum. The floating method's error grows with the root of their number.
@@ -145,6 +146,11 @@ impl Sum {
 
     fn is_exact(&self) -> bool {
         !self.floating && !self.unsure && self.terms.iter().all(|term| term.die.is_exact())
+    }
+
+    /// Whether a part is a floating table that has left out rare outcomes, so that the dice do not tell them all.
+    pub fn has_trimmed_part(&self) -> bool {
+        self.unsure || self.terms.iter().any(|term| term.die.is_trimmed())
     }
 
     /// If this is one roll of one die: the die, and the constant that is added to it.

@@ -1,0 +1,122 @@
+//! What kind of result an output can have, which decides how it is shown.
+//!
+//! `if hit then d20 > 10 else d6 > 3` is a yes-or-no question, since every way through it ends in a comparison.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::parts::{Part, Role};
+use super::program::{Definition, Program};
+use super::tree::*;
+use crate::outcome::{Sort, Value};
+
+/// What the ways through an output end in.
+#[derive(Default)]
+pub(in crate::notation) struct Results {
+    pub is_yes_or_no: bool,
+    /// It is `a vs b`.
+    pub is_contest: bool,
+    /// The names in quotes, and the fields of the records, by their numbers.
+    pub texts: FxHashSet<usize>,
+    pub fields: FxHashSet<usize>,
+}
+
+/// A part whose value can become the result.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Trail {
+    expr: Expr,
+    /// It is added to something on the way, so only its fields tell anything.
+    is_added: bool,
+}
+
+struct Tracer<'a> {
+    program: &'a Program,
+    arguments: &'a FxHashMap<Slot, Vec<Expr>>,
+    waiting: Vec<Trail>,
+    results: Results,
+    has_number: bool,
+    has_truth: bool,
+}
+
+/// `arguments` holds what is passed for each parameter.
+pub(super) fn results_of(body: Expr, program: &Program, arguments: &FxHashMap<Slot, Vec<Expr>>) -> Results {
+    let waiting = vec![Trail { expr: body, is_added: false }];
+    let mut tracer =
+        Tracer { program, arguments, waiting, results: Results::default(), has_number: false, has_truth: false };
+    let mut seen = FxHashSet::default();
+    while let Some(trail) = tracer.waiting.pop() {
+        if seen.insert(trail) {
+            tracer.follow(trail);
+        }
+    }
+    Results { is_yes_or_no: tracer.has_truth && !tracer.has_number, ..tracer.results }
+}
+
+impl Tracer<'_> {
+    fn follow(&mut self, Trail { expr, is_added }: Trail) {
+        let program = self.program;
+        let mut passed_on = Vec::new();
+        let mut added = Vec::new();
+        match &program[expr].op {
+            Op::Not(_) | Op::Compare(..) | Op::All(_) | Op::Any(_) => self.has_truth = true,
+            Op::Versus(..) => self.results.is_contest = true,
+            Op::Const(Value::REJECTED) => {}
+            Op::Const(value) if value.sort() == Sort::Name && !is_added => self.results.texts.extend([value.index()]),
+            Op::Record(fields) => self.results.fields.extend(fields.iter().map(|field| field.name)),
+            Op::Name(name) => match &program.name(*name).definition {
+                Definition::Value(value) => passed_on.push(*value),
+                _ => match self.arguments.get(name) {
+                    Some(arguments) => passed_on.extend(arguments),
+                    None => self.has_number = true,
+                },
+            },
+            Op::If(branches, otherwise) => {
+                passed_on.extend(branches.iter().map(|branch| branch.result).chain([*otherwise]))
+            }
+            Op::Let(_, inner) | Op::Worth(inner) | Op::Recipe(inner) | Op::Follow(inner) => passed_on.push(*inner),
+            Op::Scope(scope) => passed_on.push(scope.body),
+            Op::Best(best) => passed_on.extend(&best.options),
+            Op::Call(call) => passed_on.extend(program.functions[call.function].body),
+            op => {
+                self.has_number = true;
+                self.addends(op, &mut added);
+            }
+        }
+        self.waiting.extend(passed_on.into_iter().map(|expr| Trail { expr, is_added }));
+        self.waiting.extend(added.into_iter().map(|expr| Trail { expr, is_added: true }));
+    }
+
+    /// The parts that a node may add up.
+    fn addends(&self, op: &Op, parts: &mut Vec<Expr>) {
+        match op {
+            Op::Negate(inner) | Op::Repeat { each: inner, .. } => parts.push(*inner),
+            Op::Chain(first, links) => parts.extend(links.iter().map(|link| link.operand).chain([*first])),
+            Op::Dice(dice) => {
+                if let Sides::Listed(entries) = &dice.sides {
+                    parts.extend(entries.iter().map(|entry| entry.first));
+                }
+            }
+            Op::Ask(ask) if matches!(ask.asking, Asking::Worth | Asking::Listed) => {
+                let mut pools = ask.pools.clone();
+                let mut seen = FxHashSet::default();
+                while let Some(mut pool) = pools.pop() {
+                    let is_leaf = pool.inner().is_empty();
+                    match &pool.op {
+                        PoolOp::Name(name) => match &self.program.name(*name).definition {
+                            Definition::Pool { written, .. } if seen.insert(*name) => pools.push(written.clone()),
+                            _ => {}
+                        },
+                        PoolOp::Field(..) => {}
+                        PoolOp::Each(each) => parts.push(each.body),
+                        _ if is_leaf => pool.visit(Role::Fixed, &mut |part| {
+                            if let Part::Expr(expr, _) = part {
+                                parts.push(*expr);
+                            }
+                        }),
+                        _ => pools.extend_from_slice(pool.inner()),
+                    }
+                }
+            }
+            _ => {}
+        }
+    }
+}

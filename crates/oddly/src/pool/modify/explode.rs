@@ -1,0 +1,139 @@
+//! Exploding dice. A chain is built from its last roll backward: each roll is a face, and if that matches, the rest.
+
+use super::capped::{NewRolls, OldDie};
+use super::handfuls::{Catalogue, Handfuls, either};
+use super::{Explode, Extra, Parts, Reach};
+use crate::distribution::Distribution;
+use crate::error::{Error, Result};
+use crate::meter::Meter;
+use crate::number::{Ways, Wide};
+use crate::outcome::{Store, Value};
+use crate::pool::depth::MAX_EXPLODE_DEPTH;
+use crate::pool::plan::Loose;
+use crate::sum::Sum;
+
+/// The dice after they have exploded. Extra rolls are made with `fresh`.
+pub(super) fn exploded(
+    loose: Loose,
+    how: &Explode,
+    fresh: &Distribution,
+    store: &Store,
+    meter: &Meter,
+) -> Result<Loose> {
+    let depth = match how.reach {
+        Reach::Cap(cap, repeat) => {
+            return NewRolls { test: &how.test, fresh, cap, repeat, old_die: OldDie::Stays }.apply(loose, store, meter);
+        }
+        Reach::Depth(0) => return Ok(loose),
+        Reach::Depth(depth) | Reach::DepthUncut(depth, _) => depth,
+    };
+    if depth > MAX_EXPLODE_DEPTH {
+        return Err(Error::limit("depth-limit", format!("dice can explode at most {MAX_EXPLODE_DEPTH} times")));
+    }
+    let chains = Chains {
+        how,
+        depth,
+        extra: lessened(Parts::of(fresh, &how.test, store, meter)?, how.penalty, meter)?,
+        store,
+        meter,
+    };
+    match how.extra {
+        Extra::Compounded => chains.compounded(loose),
+        Extra::Separate => chains.separate(loose),
+    }
+}
+
+/// The parts of an extra roll. The test sees its face before the penalty is taken off.
+fn lessened(parts: Parts, penalty: i64, meter: &Meter) -> Result<Parts> {
+    if penalty == 0 {
+        return Ok(parts);
+    }
+    let less = |die: &Distribution| die.mapped(|face| plain(face.checked_sub(penalty)), meter);
+    Ok(Parts { matching: less(&parts.matching)?, others: less(&parts.others)?, which: parts.which })
+}
+
+/// A number, if it is its own word. The few others count as an overflow here.
+fn plain(number: Option<i64>) -> Result<i64> {
+    number.and_then(Value::plain).map(Value::word).ok_or_else(Error::overflow)
+}
+
+struct Chains<'a> {
+    how: &'a Explode,
+    depth: u32,
+    extra: Parts,
+    store: &'a Store,
+    meter: &'a Meter,
+}
+
+impl Chains<'_> {
+    /// What the ways of a match are multiplied by, when so many rolls can follow it. Given that no chain is cut
+    /// short, a match is as much rarer as those rolls are likely all to match.
+    fn match_factor(&self, rolls_after: u32) -> Ways {
+        match self.how.reach {
+            Reach::DepthUncut(_, chain) => Ways::Float(Wide::new(1.0 - chain.again.powi(rolls_after as i32))),
+            _ => Ways::ONE,
+        }
+    }
+
+    fn compounded(&self, mut loose: Loose) -> Result<Loose> {
+        let mut rest = Distribution::certain(0);
+        for rolls_after in 0..self.depth {
+            rest = self.total_of(&self.extra, &rest, rolls_after)?;
+        }
+        loose.replace_dice(&mut |die| {
+            self.total_of(&Parts::of(die, &self.how.test, self.store, self.meter)?, &rest, self.depth)
+        })?;
+        Ok(loose)
+    }
+
+    /// The total of one roll and, if it matches, the rest of the chain.
+    fn total_of(&self, roll: &Parts, rest: &Distribution, rolls_after: u32) -> Result<Distribution> {
+        let Some(lowest) = roll.matching.lowest() else { return Ok(roll.others.clone()) };
+        plain(Some(lowest))?;
+        // The last roll's rest is empty if it is given that no chain is cut short, and then it has no weight.
+        let matching = if rest.is_empty() {
+            rest.clone()
+        } else {
+            Sum::of(&roll.matching, 1)?.plus(&Sum::of(rest, 1)?)?.table(self.meter)?
+        };
+        matching.lowest().map(|lowest| plain(Some(lowest))).transpose()?;
+        either(&roll.which, &matching, &roll.others, &self.match_factor(rolls_after), self.meter)
+    }
+
+    fn separate(&self, loose: Loose) -> Result<Loose> {
+        let before = Handfuls::of_term(loose, self.meter)?;
+        let mut catalogue = Catalogue::default();
+        let mut rest = catalogue.no_dice(self.meter)?;
+        for rolls_after in 0..self.depth {
+            rest = self.handful_of(&self.extra, &rest, rolls_after, &mut catalogue)?;
+        }
+        let mut becomes = Vec::new();
+        for die in before.kinds() {
+            let roll = Parts::of(die, &self.how.test, self.store, self.meter)?;
+            becomes.push(self.handful_of(&roll, &rest, self.depth, &mut catalogue)?);
+        }
+        let cases = catalogue.each_die(&before, &becomes, self.meter)?;
+        Ok(Loose::of(Handfuls::new(catalogue, cases, before.copies())))
+    }
+
+    /// The dice of one roll and, if it matches, the rest of the chain.
+    fn handful_of(
+        &self,
+        roll: &Parts,
+        rest: &Distribution,
+        rolls_after: u32,
+        catalogue: &mut Catalogue,
+    ) -> Result<Distribution> {
+        let mut one = |die: &Distribution| {
+            if die.is_empty() {
+                return Ok(Distribution::empty());
+            }
+            let kind = catalogue.kind(die);
+            catalogue.just(kind, 1, self.meter)
+        };
+        let others = one(&roll.others)?;
+        let matching = one(&roll.matching)?;
+        let matching = catalogue.together(&matching, rest, self.meter)?;
+        either(&roll.which, &matching, &others, &self.match_factor(rolls_after), self.meter)
+    }
+}
