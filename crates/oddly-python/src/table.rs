@@ -1,9 +1,9 @@
 //! A distribution, and what can be read from it: the `outcomes` of `2d6`, its `mean`, the chance of 7.
 
-use oddly::{Chance, Distribution, Error, Options, Output, Report, shell};
+use oddly::{Chance, Distribution, Error, FieldValue, Options, Output, Report, shell};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use pyo3::types::{PyBytes, PyTuple};
+use pyo3::types::{PyBytes, PyInt, PyString, PyTuple};
 
 use crate::whole::to_int;
 use crate::work::{Work, raised};
@@ -60,8 +60,41 @@ impl Table {
         self.output.as_ref().map(|output| output.label())
     }
 
-    fn names(&self) -> Option<Vec<String>> {
-        self.output.as_ref()?.names().map(<[String]>::to_vec)
+    fn has_names(&self) -> bool {
+        self.names().is_some_and(|names| !names.is_empty())
+    }
+
+    fn names(&self) -> Option<&[String]> {
+        self.output.as_ref()?.names()
+    }
+
+    fn given<'py>(&self, py: Python<'py>) -> PyResult<Option<Bound<'py, PyAny>>> {
+        let chance = self.output.as_deref().and_then(Output::given);
+        chance.map(|chance| to_python(py, chance)).transpose()
+    }
+
+    fn fields(&self) -> Option<&[String]> {
+        self.output.as_ref()?.fields()
+    }
+
+    /// The values of each record that can occur, in the order of the outcomes.
+    fn values<'py>(&self, py: Python<'py>, work: &Work) -> PyResult<Option<Vec<Bound<'py, PyTuple>>>> {
+        let Some(records) = self.output.as_deref().and_then(Output::values) else { return Ok(None) };
+        self.check_room(NUMBER_BYTES * self.fields().map_or(0, <[String]>::len), work)?;
+        let tuple = |outcome: i64| {
+            py.check_signals()?;
+            let values = records[outcome as usize].iter().map(|value| match value {
+                FieldValue::Number(number) => PyInt::new(py, *number).into_any(),
+                name => PyString::new(py, &name.to_string()).into_any(),
+            });
+            PyTuple::new(py, values)
+        };
+        self.table.outcomes().map(tuple).collect::<PyResult<_>>().map(Some)
+    }
+
+    fn field(&self, py: Python, name: &str, work: &Work) -> PyResult<Table> {
+        let field = work.run(py, |options| self.output("", options)?.field(name, options))?;
+        Table::of(&field).ok_or_else(|| PyValueError::new_err("this field has no table"))
     }
 
     fn is_exact(&self) -> bool {

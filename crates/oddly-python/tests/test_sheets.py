@@ -42,4 +42,17 @@ def test_an_error_gives_its_line():
 
 def test_a_condition():
     sides = oddly.run("let sides = d{4, 12}; let r = d(sides); sides given r == 3")[0]
-    assert sides.exactly(4) == Fraction(3, 4)
+    assert sides.exactly(4) == Fraction(3, 4) and sides.given == Fraction(1, 6) and d(6).given is None
+    assert pickle.loads(pickle.dumps(sides)).given == sides.given
+
+
+def test_records():
+    roll = oddly.odds('let r = d3; {twice: 2 * r, size: if r == 3 then "big" else "small"}')
+    assert roll.fields == ("twice", "size") and roll.records == ((2, "small"), (4, "small"), (6, "big"))
+    assert roll.field("twice") == 2 * d(3) and roll.field("size").exactly("big") == Fraction(1, 3)
+    assert roll.exactly(roll.outcomes[0]) == Fraction(1, 3) and "records of {twice, size}" in repr(roll)
+    assert pickle.loads(pickle.dumps(roll)).records == roll.records
+    assert d(6).fields is None and d(6).records is None
+    for call in [lambda: roll.field("other"), lambda: d(6).field("twice"), lambda: roll + 1]:
+        with pytest.raises(oddly.InputError, match="field"):
+            call()

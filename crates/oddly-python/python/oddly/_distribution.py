@@ -129,14 +129,45 @@ class Distribution(Result):
         return self._whole().total()
 
     @property
+    def given(self) -> Fraction | float | None:
+        """For a roll that ends in `given`, the chance that its condition holds. The odds are those within it.
+
+        >>> oddly.odds("let r = d6; r given r > 4").given
+        Fraction(1, 3)
+        """
+        answer = self._table.given()
+        return None if answer is None else chance(answer)
+
+    @property
+    def fields(self) -> tuple[str, ...] | None:
+        """For records, the names of their fields, in the order first written."""
+        fields = self._table.fields()
+        return None if fields is None else tuple(fields)
+
+    @cached_property
+    def records(self) -> tuple[tuple[int | str, ...], ...] | None:
+        """For records, the values of the `fields` in each outcome. The `outcomes` are names, such as "a 1, b 2"."""
+        values = self._table.values(work())
+        return None if values is None else tuple(values)
+
+    def field(self, name: str, **options: Unpack[Options]) -> Distribution:
+        """For records, the odds of one field, whatever the others show.
+
+        >>> roll = oddly.odds("let r = d2; {face: r, square: r * r}")
+        >>> roll.fields, roll.records, roll.field("square").mean
+        (('face', 'square'), ((1, 1), (2, 4)), 2.5)
+        """
+        return of(self._table.field(name, work(options)))
+
+    @property
     def min(self) -> int | MaybeNone:
         """The lowest outcome. Like every statistic, it is None for named results and for an empty output."""
-        return None if self._table.names() else self._table.lowest()
+        return None if self._table.has_names() else self._table.lowest()
 
     @property
     def max(self) -> int | MaybeNone:
         """The highest outcome."""
-        return None if self._table.names() else self._table.highest()
+        return None if self._table.has_names() else self._table.highest()
 
     @property
     def mean(self) -> float | MaybeNone:
@@ -156,7 +187,7 @@ class Distribution(Result):
         """
         if not 0 <= percent <= 100:
             raise wrong(f"a percentile is from 0 to 100, and {percent} is not", code="bad-percentile")
-        return None if self._table.names() else self._table.percentile(percent)
+        return None if self._table.has_names() else self._table.percentile(percent)
 
     def exactly(self, outcome: SupportsIndex | str) -> Fraction | float:
         """The chance of this outcome: a Fraction if exact, and otherwise a float.
@@ -251,7 +282,7 @@ class Distribution(Result):
         (array([1, 2]), array([0.5, 0.5]))
         """
         numpy = optional("numpy")
-        return numpy.array(self.outcomes, str if self._table.names() else "int64"), numpy.array(self.probabilities)
+        return numpy.array(self.outcomes, str if self._table.has_names() else "int64"), numpy.array(self.probabilities)
 
     def to_pandas(self) -> Any:
         """The probabilities as a Series, indexed by outcome.
@@ -312,7 +343,7 @@ class Distribution(Result):
     def __eq__(self, other: object) -> Any:
         if not isinstance(other, Distribution):
             return Verdict(False) if isinstance(other, SupportsIndex) else NotImplemented
-        if self._table.names() or other._table.names():
+        if self._table.has_names() or other._table.has_names():
             return self.exact == other.exact and self._by_name() == other._by_name()
         return self._table.equals(other._table)
 
@@ -322,9 +353,14 @@ class Distribution(Result):
         return hash(frozenset(zip(self.outcomes, self.probabilities, strict=True)))
 
     def __repr__(self) -> str:
-        names = self._table.names()
-        facts = "no outcomes" if self.mean is None else f"from {self.min} to {self.max}, mean {self.mean:.2f}"
-        facts = ", ".join(map(repr, self.outcomes)) if names else facts
+        if self.fields is not None:
+            facts = f"records of {{{', '.join(self.fields)}}}"
+        elif self._table.has_names():
+            facts = ", ".join(map(repr, self.outcomes))
+        elif self.mean is None:
+            facts = "no outcomes"
+        else:
+            facts = f"from {self.min} to {self.max}, mean {self.mean:.2f}"
         precision = "exact" if self.exact else "floating point"
         return f"<Distribution{f' {self.label!r}' if self.label else ''}: {facts}, {precision}>"
 
@@ -338,7 +374,9 @@ class Distribution(Result):
         return [(self.label or "result", self._table)]
 
     def _numbers(self) -> Table:
-        if self._table.names():
+        if self.fields is not None:
+            raise wrong("this roll gives records, not numbers", "pick one number with field", "named-result")
+        if self._table.has_names():
             raise wrong("this roll gives names, not numbers", "turn them into numbers with map", "named-result")
         return self._table
 
@@ -348,10 +386,11 @@ class Distribution(Result):
         return self._table
 
     def _moments(self) -> tuple[float, float] | tuple[None, None]:
-        return (None if self._table.names() else self._table.moments()) or (None, None)
+        return (None if self._table.has_names() else self._table.moments()) or (None, None)
 
     def _by_name(self) -> dict[object, Fraction | float]:
-        return {name: self.exactly(name) for name in self.outcomes}
+        places = self._table.outcomes(work())
+        return {name: chance(self._table.exactly(place)) for name, place in zip(self.outcomes, places, strict=True)}
 
     def _chance(self, outcome: SupportsIndex, ask: Callable[[Table, int], tuple[int, int] | float]) -> Fraction | float:
         table = self._numbers()

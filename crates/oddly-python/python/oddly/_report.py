@@ -63,7 +63,7 @@ class Report(Result):
         """
         pandas = optional("pandas")
         columns = [output.to_pandas().rename(label) for (label, _), output in zip(self._tables(), self, strict=True)]
-        numbers = not any(output._table.names() for output in self)
+        numbers = not any(output._table.has_names() for output in self)
         return pandas.concat(columns, axis=1, sort=numbers).fillna(0.0) if columns else pandas.DataFrame()
 
     def __eq__(self, other: object) -> bool:

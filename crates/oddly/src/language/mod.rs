@@ -108,9 +108,12 @@ pub fn language_of(text: &str, options: &Options) -> Option<Language> {
         return Some(Language::AnyDice);
     }
     let is_program = reading.is_ok() && starts_to_run(text, options);
-    let is_sheet = notation::check_sheet(text, options).is_ok();
-    if !is_program {
-        return if is_sheet { Some(Language::Rolls) } else { marks::looks_like(text) };
+    let as_sheet = notation::check_sheet(text, options);
+    let is_sheet = as_sheet.is_ok();
+    if is_sheet && !is_program {
+        return Some(Language::Rolls);
+    } else if !is_program {
+        return marks::looks_like(text).or(is_well_formed(&as_sheet).then_some(Language::Rolls));
     }
 
     // AnyDice pays no heed to line ends, and would read `d20` above `d12` as `(d20)d12`.
@@ -129,8 +132,12 @@ fn starts_to_run(program: &str, options: &Options) -> bool {
     !anydice::run_text(program, &briefly).is_err_and(|error| error.kind() == ErrorKind::Input)
 }
 
-/// Whether there are several lines, each written as a roll, though it may be one that is refused, such as `2d0`.
+/// Whether a text follows the grammar of dice notation, though it may be refused for what it means, as `2d0` is.
+fn is_well_formed(check: &Result<()>) -> bool {
+    !check.as_ref().is_err_and(|error| error.code() == "syntax")
+}
+
 fn is_several_rolls(text: &str, options: &Options) -> bool {
-    let is_well_formed = |line| !notation::check_roll(line, options).is_err_and(|error| error.code() == "syntax");
-    marks::code_lines(text).count() > 1 && marks::code_lines(text).all(is_well_formed)
+    let is_written_as_a_roll = |line| is_well_formed(&notation::check_roll(line, options));
+    marks::code_lines(text).count() > 1 && marks::code_lines(text).all(is_written_as_a_roll)
 }

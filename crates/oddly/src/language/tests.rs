@@ -36,6 +36,7 @@ fn a_broken_text_is_in_the_language_that_it_looks_like() {
     let sheets = ["def hit = d8 +", "let output = d6; output +", "4d6kh3 +", "Axe: d12 +", "/r 1d20 + loop", "# Hm\n("];
     assert_all(&sheets, Some(Language::Rolls));
     assert_all(&["output d6 +", "X: {1,\n2,\n3", "function: f {", "set \"depth\" 3"], Some(Language::AnyDice));
+    assert_all(&["highest(2d6 + d8)"], Some(Language::Rolls));
     assert_all(&["outpt 2d6", "?"], None);
 }
 
