@@ -46,12 +46,17 @@ fn refreshed(page: &str, folder: &Path) -> String {
 #[test]
 fn the_pages_show_what_the_commands_print() {
     let (docs, plots) = (root().join("docs"), tempfile::tempdir().unwrap());
+    std::os::unix::fs::symlink(root().join("examples"), plots.path().join("examples")).unwrap();
     let read = |path: &Path| fs::read_to_string(path).unwrap_or_default();
     let pages = files(&docs).filter(|path| path.extension().is_some_and(|ending| ending == "md"));
     let pages = pages.chain([root().join("README.md")]);
     let mut fresh: Vec<_> = pages.map(|path| (refreshed(&read(&path), plots.path()), path)).collect();
     assert!(fresh.iter().any(|(text, _)| text.contains("$ oddly ")));
-    fresh.extend(files(plots.path()).map(|plot| (read(&plot), docs.join(plot.file_name().unwrap()))));
+    fresh.extend(
+        files(plots.path())
+            .filter(|plot| plot.is_file())
+            .map(|plot| (read(&plot), docs.join(plot.file_name().unwrap()))),
+    );
     for (text, path) in fresh {
         if std::env::var_os("ODDLY_REWRITE_DOCS").is_some() {
             fs::write(&path, &text).unwrap();
@@ -65,26 +70,39 @@ fn the_pages_show_what_the_commands_print() {
 #[test]
 fn the_examples_give_known_answers() {
     let known = [
-        // Two attacks of 17/20 * 11 + 1/20 * 18 against armour class 10.
-        ("dnd-attack.sh", "20.50"),
-        // 1 - (1275/1296)^6
-        ("ability-scores.sh", "9.34%"),
+        // Two attacks of 15/20 * 11 + 1/20 * 18 against armour class 12.
+        ("dnd-attack.oddly", "18.30"),
+        // The best of six is 18 in 1 - (1275/1296)^6.
+        ("ability-scores.oddly", "9.34%"),
         // Criticals of 19 take four rounds to deal 60.
-        ("time-to-kill.sh", "   4  "),
+        ("time-to-kill.oddly --summary", "   4  "),
+        // One of the eight rolls that hit.
+        ("confirmed-hit.oddly", "12.50%"),
         // 1 - 3/4 * 1/2
-        ("savage-worlds.sh", "62.50%"),
+        ("savage-worlds.oddly", "62.50%"),
         // Two or more sixes on 3d6: 16/216.
-        ("blades-in-the-dark.sh", "7.41%"),
-        // 1 - 0.7^3
-        ("world-of-darkness.sh", "65.70%"),
+        ("blades-in-the-dark.oddly", "7.41%"),
+        // Two dice botch in (5^2 - 4^2) / 10^2.
+        ("world-of-darkness.oddly", "9.00%"),
+        // Mean successes: 2 * 5/8 - 4/8.
+        ("symbol-dice.oddly", "0.75"),
         // 2890/7776
-        ("risk.sh", "37.17%"),
+        ("risk.oddly", "37.17%"),
+        // 1 - 10 * 9 * 8 * 7 / 10^4
+        ("one-roll-engine.oddly", "49.60%"),
+        // The d10 is the effect in 1190 of the 3840 rolls.
+        ("cortex.oddly", "30.99%"),
+        // Six dice bust in 1080/46656.
+        ("farkle.oddly", "2.31%"),
+        // With 24 lands: the sum of C(24, k) C(36, 7 - k) / C(60, 7) for k from 2 to 4.
+        ("mulligan.oddly", "77.46%"),
         ("bot.sh", r#"{"id":5,"format":1,"error""#),
     ];
-    let folder = tempfile::tempdir().unwrap();
-    for path in files(&root().join("examples")) {
-        let (_, answer) = known.iter().find(|known| path.ends_with(known.0)).expect("every example has an answer");
-        let (succeeded, shown) = shell(&fs::read_to_string(&path).unwrap(), folder.path());
-        assert!(succeeded && shown.contains(answer), "{}:\n{shown}", path.display());
+    let examples = root().join("examples");
+    assert_eq!(files(&examples).count(), known.len(), "every example has an answer");
+    for (example, answer) in known {
+        let runner = if example.ends_with(".sh") { "sh" } else { "oddly run" };
+        let (succeeded, shown) = shell(&format!("{runner} {example}"), &examples);
+        assert!(succeeded && shown.contains(answer), "{example}:\n{shown}");
     }
 }

@@ -213,6 +213,17 @@ impl Error {
         self
     }
 
+    /// The same, less the rewrites after which the text still does not run.
+    ///
+    /// In `2 * atack`, writing `attack` is the cure only if that takes no arguments. The hint says so either way, but a
+    /// shell may apply a rewrite with one click, so it has to work.
+    pub(crate) fn with_working_rewrites(mut self, text: &str, runs: &dyn Fn(&str) -> bool) -> Self {
+        if let Some(Span { start, end }) = self.0.1.span {
+            self.0.1.rewrites.retain(|rewrite| runs(&[&text[..start], rewrite, &text[end..]].concat()));
+        }
+        self
+    }
+
     #[cold]
     pub(crate) fn called_from(mut self, call: String, span: Span) -> Self {
         self.0.1.calls.push((call, span));

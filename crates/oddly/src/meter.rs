@@ -22,6 +22,7 @@ pub(crate) const MAX_BITS: f64 = 1_048_576.0;
 /// Unless exactness is demanded, totals stop here: 50,000 d6, or a die fed back into itself 15 times.
 const AUTO_BITS: f64 = 131_072.0;
 const MOST_CACHE_BYTES: u64 = 48 << 20;
+const TRIAL_WORK: f64 = 1e8;
 /// An hour.
 const MAX_STEP: f64 = 3.6e12;
 /// Below this much work, starting a thread costs more than it saves (`benchmarks/run cutoffs`).
@@ -126,6 +127,11 @@ impl Meter {
             }
             result => result,
         }
+    }
+
+    /// For trying out a rewritten text, which gets about a tenth of a second.
+    pub fn for_trial(options: &Options) -> Self {
+        Meter { max_work: TRIAL_WORK, ..Meter::new(options) }
     }
 
     pub fn miss_rows_if(&self, trimmed: bool) {

@@ -46,7 +46,7 @@ impl Sweep {
     }
 
     pub fn unused_note(&self) -> Note {
-        Note::new("unused-name", format!("`{}` is set, and no roll uses it", self.name))
+        Note::new("unused-name", format!("`{}` is set, and nothing uses it", self.name))
     }
 
     /// How many values it has.

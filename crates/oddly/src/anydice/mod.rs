@@ -40,8 +40,6 @@ use shortcuts::Shortcuts;
 
 /// The memory that reading and compiling take for each byte of the text.
 const BYTES_PER_LETTER: f64 = 100.0;
-/// A rewritten program is tried for this much work, which is about a tenth of a second.
-const TRIAL_WORK: f64 = 1e8;
 
 /// Runs the bytes of a file as a program, whatever they look like.
 #[cfg(test)]
@@ -58,7 +56,7 @@ pub(crate) fn run_text(text: &str, options: &Options) -> Result<Report> {
             Ok(Report { notes: report.notes.into_iter().map(|note| note.in_text(&text, None)).collect(), ..report })
         }
         Err(error) => {
-            let error = hints::with_working_rewrites(error, &text, &|rewritten| runs_quickly(rewritten, options));
+            let error = error.with_working_rewrites(&text, &|rewritten| runs_quickly(rewritten, options));
             Err(error.in_text(&text, None))
         }
     }
@@ -80,7 +78,7 @@ pub(crate) fn check(text: &str, options: &Options) -> Result<Reading> {
     let meter = Meter::new(options);
     let _held = meter.reserve(BYTES_PER_LETTER * text.len() as f64)?;
     let Read { program, slips } = read::read(text, &meter)
-        .map_err(|error| hints::with_working_rewrites(error, text, &|_| false).in_text(&text.into(), None))?;
+        .map_err(|error| error.with_working_rewrites(text, &|_| false).in_text(&text.into(), None))?;
     let outputs = program.code.iter().any(|instruction| matches!(instruction, Instruction::Output { .. }));
     let is_lone_expression = slips.iter().any(|slip| slip.kind == SlipKind::NoOutput);
     Ok(Reading { is_mended: !slips.is_empty(), has_output: outputs && !is_lone_expression })
@@ -88,9 +86,7 @@ pub(crate) fn check(text: &str, options: &Options) -> Result<Reading> {
 
 /// Whether a program runs to its end without an error, and soon.
 fn runs_quickly(text: &str, options: &Options) -> bool {
-    let mut meter = Meter::new(options);
-    meter.max_work = TRIAL_WORK;
-    execute(text, options, Shortcuts::TUNED, &meter).is_ok()
+    execute(text, options, Shortcuts::TUNED, &Meter::for_trial(options)).is_ok()
 }
 
 fn execute(text: &str, options: &Options, shortcuts: Shortcuts, meter: &Meter) -> Result<Report> {

@@ -8,7 +8,7 @@ use super::odds::{Evaluator, Memory};
 use super::read::Shape;
 use super::results::{Shown, Table, shown};
 use crate::distribution::Distribution;
-use crate::error::{Error, Note, Result};
+use crate::error::{Error, ErrorKind, Note, Result};
 use crate::meter::Meter;
 use crate::options::Options;
 use crate::report::{Output, Report, Sweep};
@@ -22,15 +22,35 @@ struct Reporter<'a> {
     options: &'a Options,
     meter: &'a Meter,
     report: Report,
-    /// The names that have been set, and whether some output has used each.
-    sweeps: Vec<(crate::sweep::Sweep, bool)>,
+    names: Vec<SetName>,
 }
 
-impl Reporter<'_> {
+/// A name that the options or a sheet have set.
+struct SetName {
+    sweep: crate::sweep::Sweep,
+    is_used: bool,
+}
+
+/// An error as it is given to the user: with only those rewrites that leave nothing wrong in the text.
+pub(super) fn refusal(error: Error, text: &str, shape: Shape, options: &Options) -> Error {
+    error.with_working_rewrites(text, &|rewritten| {
+        let trial = Reporter::new(options, &Meter::for_trial(options)).add_outputs(&rewritten.into(), shape);
+        !trial.is_err_and(|error| error.kind() == ErrorKind::Input)
+    })
+}
+
+impl<'a> Reporter<'a> {
+    fn new(options: &'a Options, meter: &'a Meter) -> Reporter<'a> {
+        let sweeps = options.sweeps.iter().map(|sweep| SetName { sweep: sweep.clone(), is_used: false }).collect();
+        Reporter { options, meter, report: Report::empty(), names: sweeps }
+    }
+
     /// `roll` says which of several rolls the text is.
     fn add_text(&mut self, text: &str, shape: Shape, roll: Option<usize>) -> Result<()> {
         let text = Arc::from(text);
-        let notes = self.add_outputs(&text, shape).map_err(|error| error.in_text(&text, roll))?;
+        let notes = self
+            .add_outputs(&text, shape)
+            .map_err(|error| refusal(error, &text, shape, self.options).in_text(&text, roll))?;
         self.report.notes.extend(notes.into_iter().map(|note| note.in_text(&text, roll)));
         Ok(())
     }
@@ -41,8 +61,8 @@ impl Reporter<'_> {
         memory.notes = std::mem::take(&mut checked.notes);
         self.report.title = checked.title.take();
         for sweep in &checked.program.sweeps {
-            if !self.sweeps.iter().any(|(known, _)| known.name == sweep.name) {
-                self.sweeps.push((sweep.clone(), false));
+            if !self.names.iter().any(|known| known.sweep.name == sweep.name) {
+                self.names.push(SetName { sweep: sweep.clone(), is_used: false });
             }
         }
         let mut evaluator = Evaluator::new(&checked, &mut memory, self.meter);
@@ -59,7 +79,7 @@ impl Reporter<'_> {
     fn add_sweep(&mut self, output: &check::Output, checked: &Checked, evaluator: &mut Evaluator) -> Result<()> {
         let used = checked.sweeps_of(output);
         let sweeps: Vec<_> = used.iter().map(|index| &checked.program.sweeps[*index]).collect();
-        for (known, is_used) in &mut self.sweeps {
+        for SetName { sweep: known, is_used } in &mut self.names {
             *is_used |= sweeps.iter().any(|sweep| sweep.name == known.name);
         }
         let all = combinations(&sweeps, self.report.outputs.len())?;
@@ -104,7 +124,7 @@ impl Reporter<'_> {
     }
 
     fn finish(mut self) -> Report {
-        for (sweep, is_used) in &self.sweeps {
+        for SetName { sweep, is_used } in &self.names {
             self.report.notes.extend(sweep.note());
             self.report.notes.extend((!is_used).then(|| sweep.unused_note()));
         }
@@ -114,13 +134,17 @@ impl Reporter<'_> {
 
 fn report(texts: &[&str], shape: Shape, options: &Options) -> Result<Report> {
     Meter::attempt(options, |meter| {
-        let sweeps = options.sweeps.iter().map(|sweep| (sweep.clone(), false)).collect();
-        let mut reporter = Reporter { options, meter, report: Report::empty(), sweeps };
+        let mut reporter = Reporter::new(options, meter);
         for (index, text) in texts.iter().enumerate() {
             reporter.add_text(text, shape, (texts.len() > 1).then_some(index))?;
         }
         Ok(reporter.finish())
     })
+}
+
+/// For where just one roll can be answered.
+pub(super) fn several_rolls() -> Error {
+    Error::input("several-rolls", "this text holds several rolls").with_hint("give one of them at a time")
 }
 
 /// The odds of each output of a sheet.
@@ -150,7 +174,8 @@ pub fn evaluate(rolls: &[&str], options: &Options) -> Result<Report> {
 /// ```
 pub fn odds(roll: &str) -> Result<Distribution> {
     let report = evaluate(&[roll], &Options::new())?;
-    let table = report.outputs().iter().find(|output| output.names().is_none()).and_then(Output::distribution);
+    let [output] = report.outputs() else { return Err(several_rolls()) };
+    let table = output.distribution().filter(|_| output.names().is_none());
     table
         .cloned()
         .ok_or_else(|| Error::call("named-result", "this roll gives names, not numbers").with_hint("use `evaluate`"))

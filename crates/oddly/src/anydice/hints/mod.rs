@@ -8,12 +8,10 @@
 //! | `warnings` | A result that may surprise | `output d6 <= {1, 2}` |
 
 pub(super) mod faults;
-mod rewrites;
 mod slips;
 mod syntax;
 mod warnings;
 
-pub(super) use rewrites::with_working_rewrites;
 pub(super) use slips::slip_notes;
 pub(super) use syntax::{Expected, Place, syntax_error};
 pub(super) use warnings::{Warning, Warnings};

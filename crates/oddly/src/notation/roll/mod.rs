@@ -16,6 +16,7 @@ use super::check::{Output, Slot};
 use super::checked::Checked;
 use super::odds::{Evaluator, Memory};
 use super::read::Shape;
+use super::report::{refusal, several_rolls};
 use super::results::{self, CONTEST, Shown, Table};
 use super::world::World;
 use crate::distribution::{Event, FarTails};
@@ -63,7 +64,8 @@ impl std::fmt::Debug for Roller {
 impl Roller {
     /// Reads a roll in dice notation, and refuses what [`evaluate`](crate::evaluate) would.
     pub fn new(roll: &str, seed: u64, options: &Options) -> Result<Roller> {
-        Ok(Roller::of_text(roll, Shape::Roll, seed, options)?.remove(0))
+        let mut rollers = Roller::of_text(roll, Shape::Roll, seed, options)?;
+        rollers.pop().filter(|_| rollers.is_empty()).ok_or_else(several_rolls)
     }
 
     /// Reads a sheet, and gives a roller for each of its outputs. The first has the notes on the whole sheet.
@@ -80,13 +82,11 @@ impl Roller {
 
     fn of_text(text: &str, shape: Shape, seed: u64, options: &Options) -> Result<Vec<Roller>> {
         let text = Arc::from(text);
-        let checked =
-            Checked::new(&text, shape, options, &Meter::new(options)).map_err(|error| error.in_text(&text, None))?;
+        let refused = |error| refusal(error, &text, shape, options).in_text(&text, None);
+        let checked = Checked::new(&text, shape, options, &Meter::new(options)).map_err(refused)?;
         let outputs = checked.program.outputs.len();
         let checked = Arc::new(Mutex::new(checked));
-        let roller =
-            |output| Roller::of_output(&checked, output, seed, options).map_err(|error| error.in_text(&text, None));
-        (0..outputs).map(roller).collect()
+        (0..outputs).map(|output| Roller::of_output(&checked, output, seed, options).map_err(refused)).collect()
     }
 
     fn of_output(shared: &Arc<Mutex<Checked>>, index: usize, seed: u64, options: &Options) -> Result<Roller> {
