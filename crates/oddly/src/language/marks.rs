@@ -32,13 +32,11 @@ fn is_one_of(keywords: &[&str], word: &str) -> bool {
     keywords.iter().any(|keyword| keyword.eq_ignore_ascii_case(word))
 }
 
-/// Whether some line is an `output` statement that no sheet could hold, as `output 3d6` is. `output 2: d6` has a label.
+/// Whether some line starts as `output 3d6` does, or with the slip `output: 3d6`, which is not taken for a label.
 pub(super) fn has_plain_output(text: &str) -> bool {
     let starts_value = |first: char| first.is_ascii_digit() || first.is_ascii_uppercase() || "[{".contains(first);
-    let is_plain_output = |line: &str| {
-        line.strip_prefix("output ").is_some_and(|rest| rest.starts_with(starts_value) && !rest.contains(':'))
-    };
-    lines(text).any(is_plain_output)
+    let has_value = |line: &str| line.strip_prefix("output ").is_some_and(|rest| rest.starts_with(starts_value));
+    lines(text).any(|line| has_value(line) || line.starts_with("output:"))
 }
 
 /// The `DPS` of `DPS: 2d6`. AnyDice's variables are capitals and underscores.

@@ -9,7 +9,7 @@ fn assert_all(texts: &[&str], expected: Option<Language>) {
 
 #[test]
 fn a_text_that_is_valid_in_one_language_is_in_that() {
-    let sheets = ["4d6kh3", "4dF", "Axe: d12", "DPS: 4dF", "\"DPS\": 2d6", "output 2: d6", "# Loop output\n2d6"];
+    let sheets = ["4d6kh3", "4dF", "Axe: d12", "DPS: 4dF", "\"DPS\": 2d6", "Output 2: d6", "# Loop output\n2d6"];
     assert_all(&sheets, Some(Language::Rolls));
     let programs = ["output d6", "X: d6\nX + X", "\\ none \\", "[highest 3 of 4d6]", "1@3d6", "if #{1} { output 1 }"];
     assert_all(&programs, Some(Language::AnyDice));
@@ -35,7 +35,10 @@ fn several_lines_that_are_each_a_roll_are_a_sheet() {
 fn a_broken_text_is_in_the_language_that_it_looks_like() {
     let sheets = ["def hit = d8 +", "let output = d6; output +", "4d6kh3 +", "Axe: d12 +", "/r 1d20 + loop", "# Hm\n("];
     assert_all(&sheets, Some(Language::Rolls));
-    assert_all(&["output d6 +", "X: {1,\n2,\n3", "function: f {", "set \"depth\" 3"], Some(Language::AnyDice));
+    assert_all(
+        &["output d6 +", "output: 3d6", "X: {1,\n2,\n3", "function: f {", "set \"depth\" 3"],
+        Some(Language::AnyDice),
+    );
     assert_all(&["highest(2d6 + d8)"], Some(Language::Rolls));
     assert_all(&["outpt 2d6", "?"], None);
 }
