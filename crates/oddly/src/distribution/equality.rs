@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::{Alike, Body, Distribution, View};
+use super::{Alike, Body, Distribution, Listed, View};
 use crate::error::Result;
 use crate::meter::Meter;
 use crate::number::{Rounding, Weight};
@@ -40,6 +40,14 @@ impl Distribution {
                 mine.total() == theirs.total() && (0..mine.len()).all(same_row)
             }
             _ => self.has_same_formula(other),
+        }
+    }
+
+    /// Whether both are floating tables with the very same rows.
+    pub(crate) fn has_same_floats(&self, other: &Distribution) -> bool {
+        match (&self.0.body, &other.0.body) {
+            (Body::Listed(Listed::Floats(mine, _)), Body::Listed(Listed::Floats(theirs, _))) => mine == theirs,
+            _ => false,
         }
     }
 

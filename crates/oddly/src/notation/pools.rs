@@ -10,7 +10,7 @@ use crate::distribution::{Distribution, Mixer};
 use crate::error::Error;
 use crate::number::{Ways, Weight};
 use crate::pool::Pool;
-use crate::sum::{Sum, compound};
+use crate::sum::{Sum, compound_of_choices};
 
 impl Term {
     /// Whether its count and sides are written numbers.
@@ -59,9 +59,12 @@ impl Evaluator<'_> {
                 Sum::constant(sides).times(count as u64)?;
                 return Ok(Odds::Sum(Sum::of(&Distribution::fair(1, sides as u64, meter)?, count as u64)?));
             }
-            return Ok(Odds::Whole(
-                sides.mixed(|sides| compound(&counts, &Distribution::fair(1, sides as u64, meter)?, meter), meter)?,
-            ));
+            return Ok(Odds::Whole(compound_of_choices(
+                &counts,
+                &sides,
+                &|sides| Distribution::fair(1, sides as u64, meter),
+                meter,
+            )?));
         }
         let (pools, mut mixer) = (self.pools(term)?, Mixer::new(&Ways::ONE));
         let alone = pools.len() == 1;

@@ -3,6 +3,7 @@
 mod choose;
 mod comparison;
 mod compound;
+mod dense;
 mod divided;
 mod exact;
 mod fair;
@@ -17,7 +18,7 @@ use crate::error::{Error, Result};
 use crate::meter::Meter;
 use crate::number::{Chance, Wide, gcd};
 
-pub(crate) use compound::{compound, compound_work};
+pub(crate) use compound::{compound, compound_of_choices, compound_work};
 pub(crate) use rounds::{Reached, Rounds};
 pub use totals::{sum_probabilities, sum_probabilities_with};
 
@@ -90,6 +91,16 @@ impl Sum {
 
     pub fn highest(&self) -> i64 {
         self.highest
+    }
+
+    /// From the lowest total to the highest.
+    fn span(&self) -> u64 {
+        self.highest.abs_diff(self.lowest)
+    }
+
+    /// The largest step that reaches every total from the lowest; 0 if there is just one.
+    fn step(&self) -> u64 {
+        self.terms.iter().fold(0, |step, term| gcd(step, term.die.step()))
     }
 
     /// The total of this many independent rolls of the whole sum.
@@ -188,8 +199,8 @@ impl Sum {
 
     /// A percentile in floating point, without the table.
     pub fn far_outcome_at_share(&self, share: Share, meter: &Meter) -> Result<i64> {
-        let step = self.terms.iter().fold(0, |step, term| gcd(step, term.die.step())).max(1);
-        let places = (self.highest.abs_diff(self.lowest) / step).saturating_add(1);
+        let step = self.step().max(1);
+        let places = (self.span() / step).saturating_add(1);
         let spacing = Spacing { lowest: self.lowest, step, places };
         share.search(spacing, self.moments(meter)?, &|event| self.far_chance(event, meter), meter)
     }

@@ -74,7 +74,7 @@ impl Distribution {
     }
 
     /// Whether a step that multiplies this many pairs of weights is done exactly.
-    fn pairs_go_exact(&self, other: &Distribution, pairs: f64, meter: &Meter) -> Result<bool> {
+    pub(crate) fn pairs_go_exact(&self, other: &Distribution, pairs: f64, meter: &Meter) -> Result<bool> {
         let bits = self.bits() + other.bits();
         let each = if bits < 128.0 { 30.0 } else { product::work(words_for(self.bits()), words_for(other.bits())) };
         // Floating point would be no faster on small counts, so only the size of the counts weighs.

@@ -20,6 +20,9 @@ pub(crate) struct Shape {
 }
 
 impl Shape {
+    /// That of a constant in floating point.
+    pub const CERTAIN: Shape = Shape { rows: 1.0, span: 0.0, step: 0, bits: None };
+
     pub fn of<W: Weight>(table: &Table<W>) -> Shape {
         let outcomes = &table.outcomes[table.bulk()];
         let span = outcomes.last().map_or(0, |last| last.abs_diff(outcomes[0])) as f64;

@@ -97,6 +97,12 @@ impl<W: Weight> Table<W> {
         self.len() as f64 * self.total.row_bytes()
     }
 
+    /// Whether some rows were left out, or are so rare that a step in plain `f64`s might lose them.
+    pub fn has_untrusted_rows(&self) -> bool {
+        let least = self.total.wide() * Wide::TRUSTED;
+        self.trimmed || self.weights.iter().any(|weight| weight.wide() < least)
+    }
+
     /// The rows between the negligible tails, which an exact table does not have.
     pub fn bulk(&self) -> Range<usize> {
         if W::EXACT {

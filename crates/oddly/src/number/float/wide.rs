@@ -76,6 +76,15 @@ impl Wide {
         Wide::settle(number.digits * two_to(power.rem_euclid(STEP)), number.scale + power.div_euclid(STEP))
     }
 
+    /// The same for a normal number above zero.
+    #[inline(always)]
+    pub fn of_normal(number: f64, power: i64) -> Wide {
+        let (digits, own_power) = split(number);
+        let power = power + own_power;
+        let scale = (power + STEP / 2).div_euclid(STEP);
+        Wide::settle(digits * two_to(power - STEP * scale), scale)
+    }
+
     /// The same for a whole number of at most 54 bits, which mostly has 53.
     #[inline(always)]
     pub fn of_digits(digits: i64, power: i64) -> Wide {

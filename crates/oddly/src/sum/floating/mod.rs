@@ -35,6 +35,9 @@ const TILT_ROW_WORK: f64 = 30.0;
 const TILT_FACE_WORK: f64 = 6e3;
 /// A table that takes less work than this answers a question as fast as a tilt does.
 const QUICK_TABLE: f64 = 3e4;
+/// A table that takes less work than this is made without first looking for a way to split its dice.
+const WORTH_SPLITTING: f64 = 1e6;
+/// The total of this many alike fair dice has no sharp edge.
 const SMOOTH_DICE: u64 = 50;
 
 /// The shape of the total of some dice, less its negligible tails.
@@ -86,6 +89,11 @@ impl Estimate {
         let tilting = Cost::new(work, 40.0 * shape.places());
         Ok(Estimate { shape, powers, direct: direct.and(repeated::joining_cost(shapes)), tilting })
     }
+
+    /// The work of the table, if tilting can vouch for it.
+    fn least_work(&self) -> f64 {
+        self.direct.work.min(self.tilting.work)
+    }
 }
 
 pub(super) fn table(sum: &Sum, meter: &Meter) -> Result<Table<Wide>> {
@@ -101,11 +109,21 @@ pub(super) fn table(sum: &Sum, meter: &Meter) -> Result<Table<Wide>> {
         ))
     })?);
     let trimmed = sum.terms.iter().any(|term| term.die.is_trimmed());
+    let smooth = smooth_lattice(sum);
+    let is_long = estimate.least_work() > WORTH_SPLITTING;
+    if smooth.is_none()
+        && is_long
+        && let Some(split) = Split::best(sum, meter)?
+        && let work = split.stepping_work(meter)?
+        && work < estimate.least_work().min(split.table_work(meter)?)
+    {
+        meter.begin(work)?;
+        return split.stepped_table(table, meter);
+    }
     let gapless = estimate.shape.rows >= estimate.shape.places();
     if gapless
         && estimate.tilting.work < estimate.direct.work
-        && let Some(lattice) =
-            smooth_lattice(sum).map_or_else(|| Lattice::of_faces(sum, meter), |fair| Ok(Some(fair)))?
+        && let Some(lattice) = smooth.map_or_else(|| Lattice::of_faces(sum, meter), |fair| Ok(Some(fair)))?
     {
         let _held = meter.admit(estimate.tilting)?;
         if let Some(table) = tilted::table(&lattice, meter)? {
@@ -115,10 +133,13 @@ pub(super) fn table(sum: &Sum, meter: &Meter) -> Result<Table<Wide>> {
     if estimate.direct.work > estimate.tilting.work.min(1e7)
         && let Some(split) = Split::best(sum, meter)?
     {
-        let each = Estimate::new(&split.given(split.typical())?, meter)?;
-        let work = split.cases() * (each.direct.work.min(each.tilting.work) + 20.0 * each.shape.rows);
-        if work < estimate.direct.work {
-            meter.begin(work)?;
+        let stepping_work = split.stepping_work(meter)?;
+        let table_work = split.table_work(meter)?;
+        if stepping_work < table_work.min(estimate.direct.work) {
+            meter.begin(stepping_work)?;
+            return split.stepped_table(table, meter);
+        } else if table_work < estimate.direct.work {
+            meter.begin(table_work)?;
             return Ok(split.table(table, estimate.shape.rows, meter)?.trimmed_if(trimmed));
         }
     }

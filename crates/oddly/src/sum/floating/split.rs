@@ -1,15 +1,21 @@
 //! Lumpy dice: split the faces into two smoother dice, and condition on how many rolls fall in the second.
+//!
+//! If 20 rolls of `300d{1,2,3,5000}` show 5000, the total is 100000 + 280d3. Each such case has a smooth table.
 
-use super::super::{Alike, Sum};
-use super::DEVIATIONS;
+use super::{DEVIATIONS, Estimate};
 use crate::distribution::convolve::between_ends;
 use crate::distribution::{Distribution, Event, Listed, Stored, Table, Tally, stride};
 use crate::error::Result;
 use crate::meter::Meter;
 use crate::number::{Chance, Weight, Wide, gcd};
+use crate::sum::dense::{End, Faces, Mixture, Pile, adding_work};
+use crate::sum::{Alike, Sum};
 
 /// Up to this many faces, each is tried as the second die alone.
 const LONE_FACES: usize = 64;
+/// The work of setting up one case, and of mixing in one row of its table.
+const CASE_WORK: f64 = 1e3;
+const MIXING_WORK: f64 = 20.0;
 
 type Tabler = fn(&Sum, &Meter) -> Result<Table<Wide>>;
 type Asker = fn(&Sum, Event, &Meter) -> Result<Chance>;
@@ -29,6 +35,7 @@ pub(super) struct Split<'a> {
     rest: Sum,
     term: &'a Alike,
     die: &'a Listed,
+    /// The second has no more faces than the first.
     parts: [Distribution; 2],
     /// Which rows of the term's die are in the second part.
     second: Vec<bool>,
@@ -72,7 +79,10 @@ impl<'a> Split<'a> {
         }
         let dice = whole.terms.iter().map(|term| term.die.listed(meter)).collect::<Result<Vec<_>>>()?;
         let scored = dice.iter().map(|die| best_parts(die)).enumerate();
-        let Some((index, (_, second))) = scored.max_by(|a, b| a.1.0.total_cmp(&b.1.0)) else { return Ok(None) };
+        let Some((index, (_, mut second))) = scored.max_by(|a, b| a.1.0.total_cmp(&b.1.0)) else { return Ok(None) };
+        if 2 * second.iter().filter(|is_second| **is_second).count() > second.len() {
+            second.iter_mut().for_each(|is_second| *is_second = !*is_second);
+        }
         let mut rest = whole.clone();
         let term = &whole.terms[index];
         let die = dice[index];
@@ -95,7 +105,8 @@ impl<'a> Split<'a> {
         (self.weights[1] / (self.weights[0] + self.weights[1])).to_f64()
     }
 
-    pub fn typical(&self) -> u64 {
+    /// How many rolls fall in the second part on average.
+    fn typical(&self) -> u64 {
         (self.share() * self.term.dice as f64) as u64
     }
 
@@ -106,7 +117,7 @@ impl<'a> Split<'a> {
     }
 
     /// The sum, given that `count` rolls fell in the second part.
-    pub fn given(&self, count: u64) -> Result<Sum> {
+    fn given(&self, count: u64) -> Result<Sum> {
         self.rest
             .clone()
             .plus(&Sum::of(&self.parts[0], self.term.dice - count)?)?
@@ -118,6 +129,63 @@ impl<'a> Split<'a> {
         Sum::of(&Wide::store(Table::from_rows((0..).zip(self.weights)), meter)?, self.term.dice)
     }
 
+    /// The work of [`stepped_table`](Self::stepped_table); infinite if there is no room for it.
+    pub fn stepping_work(&self, meter: &Meter) -> Result<f64> {
+        let step = self.whole.step();
+        let mixture = Mixture::cost(&self.whole.likely_totals(meter)?, step);
+        if !meter.has_room(2.0 * mixture.bytes) {
+            return Ok(f64::INFINITY);
+        }
+        let count = self.typical();
+        let pile = self.rest.clone().plus(&Sum::of(&self.parts[0], self.term.dice - count)?)?;
+        let pile = Estimate::new(&pile, meter)?;
+        let places = pile.shape.span / step as f64 + 1.0;
+        let second = Estimate::new(&Sum::of(&self.parts[1], count)?, meter)?;
+        let adding = Pile::work(places, self.parts[0].len() as f64, false) + adding_work(places, second.shape.rows);
+        Ok(mixture.work + pile.least_work() + self.cases() * (CASE_WORK + adding + second.least_work()))
+    }
+
+    /// The table, from one case after another. Each has one more roll of the first part than the case before.
+    pub fn stepped_table(&self, table: Tabler, meter: &Meter) -> Result<Table<Wide>> {
+        let step = self.whole.step();
+        let counts = table(&self.counts(meter)?, meter)?;
+        let bulk = counts.bulk();
+        let in_first = |row: usize| self.term.dice - counts.outcomes[row] as u64;
+        let mut pile = Pile::new(&self.rest, &self.parts[0], in_first(bulk.end - 1), step, meter)?;
+        let mut mixture = Mixture::new(self.whole.likely_totals(meter)?, step, meter)?;
+        for row in bulk.rev() {
+            meter.charge(CASE_WORK as usize)?;
+            let second = table(&Sum::of(&self.parts[1], counts.outcomes[row] as u64)?, meter)?;
+            let second = Faces::of(&second, step).in_case(counts.weights[row] / counts.total);
+            mixture.add(pile.grown_to(in_first(row), meter)?, &second, meter)?;
+        }
+        let mut is_trimmed = counts.has_untrusted_rows();
+        for term in &self.whole.terms {
+            is_trimmed |= Wide::table(&term.die, meter)?.has_untrusted_rows();
+        }
+        let [lowest, highest] = self.ends(meter)?;
+        Ok(mixture.into_table(lowest, highest, meter)?.trimmed_if(is_trimmed))
+    }
+
+    /// The lowest and the highest total.
+    fn ends(&self, meter: &Meter) -> Result<[End; 2]> {
+        let mut lowest = End { outcome: self.whole.lowest, chance: Wide::ONE };
+        let mut highest = End { outcome: self.whole.highest, chance: Wide::ONE };
+        for term in &self.whole.terms {
+            let die = Wide::table(&term.die, meter)?;
+            lowest.chance = lowest.chance * die.weights[0].pow(term.dice);
+            highest.chance = highest.chance * die.weights[die.len() - 1].pow(term.dice);
+        }
+        Ok([lowest, highest])
+    }
+
+    /// The work of [`table`](Self::table).
+    pub fn table_work(&self, meter: &Meter) -> Result<f64> {
+        let each = Estimate::new(&self.given(self.typical())?, meter)?;
+        Ok(self.cases() * (each.least_work() + MIXING_WORK * each.shape.rows))
+    }
+
+    /// The table, from a table for each case. It has about this many rows.
     pub fn table(&self, table: Tabler, rows: f64, meter: &Meter) -> Result<Table<Wide>> {
         let counts = table(&self.counts(meter)?, meter)?;
         let moments = self.whole.moments(meter)?;
@@ -138,13 +206,7 @@ impl<'a> Split<'a> {
                 }
             }
         }
-        let mut lowest = (self.whole.lowest, Wide::ONE);
-        let mut highest = (self.whole.highest, Wide::ONE);
-        for term in &self.whole.terms {
-            let die = Wide::table(&term.die, meter)?;
-            lowest.1 = lowest.1 * die.weights[0].pow(term.dice);
-            highest.1 = highest.1 * die.weights[die.len() - 1].pow(term.dice);
-        }
+        let [lowest, highest] = self.ends(meter)?.map(|end| (end.outcome, end.chance));
         let bulk = tally.into_table(meter)?;
         let _held = meter.reserve(2.0 * bulk.bytes())?;
         let rows = bulk.rows().map(|(outcome, &chance)| (outcome, chance));

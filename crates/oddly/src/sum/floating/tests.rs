@@ -33,6 +33,7 @@ fn check(sum: &Sum, tilts: bool) {
     tilted.inspect(|table| assert_close(table, counts, 1e-11));
     if let Some(split) = Split::best(sum, &meter).unwrap().filter(|split| split.cases() < 400.0) {
         assert_close(&split.table(table, 0.0, &meter).unwrap(), counts, 1e-11);
+        assert_close(&split.stepped_table(table, &meter).unwrap(), counts, 1e-11);
     }
     let span = sum.highest - sum.lowest;
     for total in (0..=12).map(|i| sum.lowest + span * i / 12).chain([sum.lowest + 1, sum.highest - 1]) {
