@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+import cliffs
 import measure
 import pools
 import programs
@@ -28,6 +29,7 @@ def main(words: list[str]) -> int:
         "counts": sums.counts,
         "sizes": sizes.run,
         "pools": pools.run,
+        "cliffs": cliffs.run,
         "programs": partial(programs.run, [Path(file) for file in files]),
         "risk": programs.risk,
         "python": python_package,
