@@ -22,7 +22,7 @@ pub(crate) const MAX_BITS: f64 = 1_048_576.0;
 /// Unless exactness is demanded, totals stop here: 50,000 d6, or a die fed back into itself 15 times.
 const AUTO_BITS: f64 = 131_072.0;
 const MOST_CACHE_BYTES: u64 = 48 << 20;
-/// An hour.
+/// The most work in one step: an hour.
 const MAX_STEP: f64 = 3.6e12;
 /// Below this much work, starting a thread costs more than it saves (`benchmarks/run cutoffs`).
 const WORTH_A_THREAD: f64 = 6e5;
@@ -87,8 +87,15 @@ pub(crate) struct Meter {
     work: Cell<u64>,
     next_check: Cell<u64>,
     exact_budget: Cell<f64>,
-    /// Where the current step began, and its estimated work.
-    step: Cell<(u64, f64)>,
+    step: Cell<Step>,
+}
+
+/// The step that the progress bar shows.
+#[derive(Clone, Copy, Default)]
+struct Step {
+    /// The work that was done before it.
+    start: u64,
+    expected_work: f64,
 }
 
 impl Default for Meter {
@@ -111,7 +118,7 @@ impl Meter {
             work: Cell::new(0),
             next_check: Cell::new(CHECK_EVERY),
             exact_budget: Cell::new(EXACT_BUDGET),
-            step: Cell::new((0, 0.0)),
+            step: Cell::default(),
         }
     }
 
@@ -128,6 +135,7 @@ impl Meter {
         }
     }
 
+    /// Notes that a function is applied to a table, which hides its rarest outcomes if it is `trimmed`.
     pub fn miss_rows_if(&self, trimmed: bool) {
         if trimmed {
             self.shared.missed_rows.store(true, Relaxed);
@@ -159,16 +167,22 @@ impl Meter {
 
     /// The same for one of several shares of a step of this much work, which counts as the whole for progress.
     pub fn for_share(&self, share: u64, shares: u64, work: f64) -> Self {
-        let (fork, done) = (self.fork(), (work * share as f64 / shares as f64) as u64);
-        fork.step.set((self.work(), work));
-        fork.work.set(self.work() + done);
+        let fork = self.fork();
+        let earlier_shares = (work * share as f64 / shares as f64) as u64;
+        fork.start_step(work);
+        fork.work.set(self.work() + earlier_shares);
         fork
+    }
+
+    fn start_step(&self, expected_work: f64) {
+        self.step.set(Step { start: self.work(), expected_work });
     }
 
     pub fn work(&self) -> u64 {
         self.work.get()
     }
 
+    /// Counts work that is about to be done. It fails if the host says to stop.
     #[inline]
     pub fn charge(&self, work: usize) -> Result<()> {
         let work = self.work.get() + work as u64;
@@ -180,9 +194,10 @@ impl Meter {
     fn ask_host(&self) -> Result<()> {
         self.next_check.set(self.work() + CHECK_EVERY);
         self.begin(if self.work() as f64 > self.max_work { f64::INFINITY } else { 0.0 })?;
-        let (start, expected) = self.step.get();
-        let fraction = Some((self.work() - start) as f64 / expected).filter(|share| *share <= 1.0);
-        if self.shared.stopped.load(Relaxed) || self.watcher.as_ref().is_some_and(|w| !w.0(Progress { fraction })) {
+        let step = self.step.get();
+        let fraction = Some((self.work() - step.start) as f64 / step.expected_work).filter(|share| *share <= 1.0);
+        let says_stop = |Watcher(goes_on): &Watcher| !goes_on(Progress { fraction });
+        if self.shared.stopped.load(Relaxed) || self.watcher.as_ref().is_some_and(says_stop) {
             self.shared.stopped.store(true, Relaxed);
             let hint = format!("allow more time, or {}", self.way_to_do_less());
             return Err(Error::limit("time-limit", "the time limit was reached").with_hint(hint));
@@ -198,9 +213,10 @@ impl Meter {
             let error = Error::limit("work-limit", "one step of this would take more than an hour");
             return Err(error.with_hint(self.way_to_do_less()));
         }
-        let (start, expected) = self.step.get();
-        if start as f64 + expected < self.work() as f64 + work / 2.0 {
-            self.step.set((self.work(), work));
+        let step = self.step.get();
+        let is_part_of_step = self.work() as f64 + work / 2.0 <= step.start as f64 + step.expected_work;
+        if !is_part_of_step {
+            self.start_step(work);
         }
         Ok(())
     }
@@ -335,8 +351,9 @@ impl Meter {
         if self.threads_for(work) < 2 {
             return Ok((half(false, self)?, half(true, self)?));
         }
-        self.step.set((self.work(), work / 2.0));
-        let (fork, half) = (self.fork(), &half);
+        self.start_step(work / 2.0);
+        let fork = self.fork();
+        let half = &half;
         std::thread::scope(|scope| {
             let other = std::thread::Builder::new().spawn_scoped(scope, move || half(true, &fork));
             let first = half(false, self)?;

@@ -5,7 +5,8 @@
 //! ```
 //! use oddly::{Distribution, Options, classic};
 //!
-//! let (d6, options) = (Distribution::die(6)?, Options::new());
+//! let d6 = Distribution::die(6)?;
+//! let options = Options::new();
 //! assert_eq!(classic::rolling(&d6, 14, &options)?, d6.sum(14, &options)?);
 //! # Ok::<(), oddly::Error>(())
 //! ```
@@ -43,13 +44,16 @@ impl Throw {
         let meter = Meter::new(options);
         Sum::of(die, dice)?;
         let table = Count::table(die, &meter)?;
-        let (lowest, step) = (table.outcomes[0], stride(&table.outcomes).max(1));
+        let lowest = table.outcomes[0];
+        let step = stride(&table.outcomes).max(1);
         let place = |face: i64| face.abs_diff(lowest) / step;
-        let (sides, n) = (die.bits().exp2(), dice as f64);
+        let sides = die.bits().exp2();
+        let n = dice as f64;
         let totals = n * place(table.outcomes[table.len() - 1]) as f64 + 1.0;
         let words = words_for(n * die.bits());
         let bytes = 8.0 * (sides + n) + (rows + 1.0) * totals * (48.0 + 8.0 * words);
-        let held = meter.admit(Cost::new(n * totals * sides * (5.0 + words) / 3.0, bytes)).map_err(use_fast)?;
+        let work = n * totals * sides * (5.0 + words) / 3.0;
+        let held = meter.admit(Cost::new(work, bytes)).map_err(use_fast)?;
         let ways = |ways: &Count| ways.to_u64().unwrap_or_default() as usize;
         let faces = table.rows().flat_map(|(face, count)| std::iter::repeat_n(place(face) as usize, ways(count)));
         Ok(Throw { faces: faces.collect(), dice: dice as usize, lowest, step, meter, held })

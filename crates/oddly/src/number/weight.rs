@@ -33,9 +33,14 @@ pub(crate) trait Weight: Clone + PartialEq + Send + Sync + std::fmt::Debug {
 
     /// The work of multiplying by `other` and adding the product to something.
     fn product_work(&self, other: &Self) -> usize {
-        let (a, b) = (self.size(), other.size());
+        let short = self.size().min(other.size());
+        let long = self.size().max(other.size());
+        if short + long <= 2 {
+            return 15;
+        }
         // Long products take Karatsuba's shortcuts.
-        if a + b <= 2 { 15 } else { 60 + a.max(b) * (1 + a.min(b).min(24 + 4 * a.min(b).isqrt())) }
+        let passes = short.min(24 + 4 * short.isqrt());
+        60 + long * (1 + passes)
     }
 }
 

@@ -24,7 +24,7 @@ const DEVIATIONS: f64 = 78.0;
 impl Sum {
     /// The odds as a result for someone to read. Nothing is listed that they may never look at.
     pub fn distribution(&self, meter: &Meter) -> Result<Distribution> {
-        if self.highest.abs_diff(self.lowest) <= INSTANT_SPAN {
+        if self.span() <= INSTANT_SPAN {
             return self.table(meter);
         }
         self.formula(meter)?.map_or_else(|| self.table(meter), Ok)

@@ -1,4 +1,7 @@
-//! Comparisons of sums, such as `35000d6 >= 123000` or `d1000000000 > 500`, made from their difference with no table.
+//! Comparisons of sums, such as `35000d6 >= 123000` or `d1000000000 > 500`, made with no table.
+//!
+//! The lead is the left side less the right, and is a sum too. It is below 0, at 0 or above it, so three questions
+//! about it give the odds.
 
 use std::cmp::Ordering;
 use std::ops::RangeInclusive;
@@ -12,7 +15,7 @@ use crate::error::Result;
 use crate::meter::{Cost, Meter};
 use crate::number::{Chance, Count, Need, Places, Rounding, Weight, Wide};
 
-/// How the left side can stand to the right, and the differences that mean so.
+/// How the left side can stand to the right, and the leads that mean so.
 const CASES: [(Ordering, Event); 3] =
     [(Ordering::Less, Event::AtMost(-1)), (Ordering::Equal, Event::Exactly(0)), (Ordering::Greater, Event::AtLeast(1))];
 
@@ -20,14 +23,12 @@ impl Sum {
     /// The odds of `result`, given how this stands to an independent `other`. The results must be 0, 1 and 2,
     /// or other neighbouring numbers.
     pub fn compare(&self, other: &Sum, result: &dyn Fn(Ordering) -> i64, meter: &Meter) -> Result<Distribution> {
-        let by_tables = || {
-            let signs = self.table(meter)?.compared(&other.table(meter)?, meter)?;
-            signs.mapped(|sign| Ok(result(sign.cmp(&0))), meter)
-        };
+        let by_tables = || results_of(&self.table(meter)?.compared(&other.table(meter)?, meter)?, result, meter);
         if self.is_quick_to_list() && other.is_quick_to_list() {
             return by_tables();
         }
-        let Ok(lead) = other.scaled(-1, meter).and_then(|negated| self.clone().plus(&negated)) else {
+        // The lead may not fit in 64 bits, though both sides do.
+        let Ok(lead) = other.negated(meter).and_then(|negated| self.clone().plus(&negated)) else {
             return by_tables();
         };
         match lead.formula(meter)? {
@@ -45,7 +46,12 @@ impl Sum {
     }
 }
 
-/// From the chances of the difference.
+/// From the odds of -1, 0 and 1 for less, equal and greater.
+fn results_of(signs: &Distribution, result: &dyn Fn(Ordering) -> i64, meter: &Meter) -> Result<Distribution> {
+    signs.mapped(|sign| Ok(result(sign.cmp(&0))), meter)
+}
+
+/// The odds of the results in floating point, given a way to ask for a chance of the lead.
 fn floating(
     chance: &dyn Fn(Event) -> Result<Chance>,
     result: &dyn Fn(Ordering) -> i64,
@@ -59,7 +65,7 @@ fn floating(
         rows.push((order as i64, if chance.is_tiny() { Wide::NEGLIGIBLE } else { chance.wide() }));
     }
     let signs = Wide::store(Table::from_rows(rows.into_iter()).trimmed_if(trimmed), meter)?;
-    signs.mapped(|sign| Ok(result(sign.cmp(&0))), meter)
+    results_of(&signs, result, meter)
 }
 
 /// The results of a comparison whose counts are not made yet.
@@ -68,45 +74,61 @@ struct Comparison {
     lead: Distribution,
     total: Count,
     spacing: Spacing,
-    /// Each way that the difference can fall, in ascending order, with the place of its result.
-    cases: Vec<(RangeInclusive<i64>, u64)>,
+    /// Each way that the lead can fall, in ascending order.
+    cases: Vec<Case>,
     moments: Moments,
+    /// The work of counting the ways to one case.
     ways_work: f64,
 }
 
+/// Some leads that give one result.
+#[derive(Clone)]
+struct Case {
+    leads: RangeInclusive<i64>,
+    result: i64,
+}
+
 impl Comparison {
+    /// The odds of the results, for a lead that is an exact formula.
     fn distribution(lead: Distribution, result: &dyn Fn(Ordering) -> i64, meter: &Meter) -> Result<Distribution> {
         let ways_work = lead.formula().map_or(0.0, Formula::ways_work);
         if !meter.affords_exact(Cost::new(ways_work, 0.0)) {
             return floating(&|event| lead.chance(event, meter), result, meter);
         }
-        let is_possible = |event: &Event| lead.shown_within(event.outcomes()).next().is_some();
-        let possible = CASES.iter().filter(|(_, event)| is_possible(event));
-        let cases: Vec<_> = possible.map(|(order, event)| (event.outcomes(), result(*order))).collect();
-        let mut results: Vec<i64> = cases.iter().map(|(_, result)| *result).collect();
+        let cases = CASES.iter().map(|(order, event)| Case { leads: event.outcomes(), result: result(*order) });
+        let cases: Vec<Case> = cases.filter(|case| lead.shown_within(case.leads.clone()).next().is_some()).collect();
+        let mut results: Vec<i64> = cases.iter().map(|case| case.result).collect();
         results.sort_unstable();
         results.dedup();
         let [lowest, second, ..] = results[..] else { return Ok(Distribution::certain(results[0])) };
         let spacing = Spacing { lowest, step: second.abs_diff(lowest), places: results.len() as u64 };
-        let cases = cases.into_iter().map(|(leads, result)| (leads, result.abs_diff(lowest) / spacing.step)).collect();
-        let moments = Moments { mean: 0.0, variance: Wide::ZERO };
-        let comparison =
-            Comparison { total: lead.total().cloned().unwrap_or_default(), lead, spacing, cases, moments, ways_work };
+
+        let total = lead.total().cloned().unwrap_or_default();
+        let unknown = Moments { mean: 0.0, variance: Wide::ZERO };
+        let mut comparison = Comparison { lead, total, spacing, cases, moments: unknown, ways_work };
         if ways_work <= QUICK_LISTING {
             return comparison.list(meter);
         }
-        let chance = |place: u64| Ok((spacing.outcome(place), comparison.floating_chance(place, meter)?));
-        let floats = Table::from_rows(spacing.all().map(chance).collect::<Result<Vec<_>>>()?.into_iter());
-        let moments = Wide::store(floats, meter)?.moments(meter)?.unwrap_or(moments);
-        Ok(Distribution::of_formula(Arc::new(Comparison { moments, ..comparison })))
+        comparison.moments = comparison.floating_table(meter)?.moments(meter)?.unwrap_or(unknown);
+        Ok(Distribution::of_formula(Arc::new(comparison)))
     }
 
-    /// The chances of the stretches of differences that give these results: one, or two for "not equal".
+    /// The chances of the stretches of leads that give these results: one, or two for "not equal".
     fn parts(&self, places: &Places, meter: &Meter) -> Result<Vec<Chance>> {
-        let runs = self.cases.chunk_by(|a, b| places.contains(&a.1) == places.contains(&b.1));
-        let leads =
-            runs.filter(|run| places.contains(&run[0].1)).map(|run| *run[0].0.start()..=*run[run.len() - 1].0.end());
-        leads.map(|leads| self.lead.chance_within(leads, meter)).collect()
+        let is_wanted = |case: &Case| places.contains(&(case.result.abs_diff(self.spacing.lowest) / self.spacing.step));
+        let stretches = self.cases.chunk_by(|one, next| is_wanted(one) == is_wanted(next));
+        let chance = |stretch: &[Case]| {
+            let lowest = *stretch[0].leads.start();
+            let highest = *stretch[stretch.len() - 1].leads.end();
+            self.lead.chance_within(lowest..=highest, meter)
+        };
+        stretches.filter(|stretch| is_wanted(&stretch[0])).map(chance).collect()
+    }
+
+    fn floating_table(&self, meter: &Meter) -> Result<Distribution> {
+        let row = |place: u64| Ok((self.spacing.outcome(place), self.floating_chance(place, meter)?));
+        let rows = self.spacing.all().map(row).collect::<Result<Vec<_>>>()?;
+        Wide::store(Table::from_rows(rows.into_iter()), meter)
     }
 
     fn floating_chance(&self, place: u64, meter: &Meter) -> Result<Wide> {
@@ -137,10 +159,13 @@ impl Formula for Comparison {
     }
 
     fn list(&self, meter: &Meter) -> Result<Distribution> {
-        let mut counts =
-            (1..self.spacing.places).map(|place| self.ways(&(place..place + 1), meter)).collect::<Result<Vec<_>>>()?;
-        counts.insert(0, counts.iter().fold(self.total().clone(), |rest, count| rest.minus(count)));
-        Count::store(Table::from_rows(self.spacing.all().map(|place| self.spacing.outcome(place)).zip(counts)), meter)
+        let ways_to = |place: u64| self.ways(&(place..place + 1), meter);
+        let mut counts = (1..self.spacing.places).map(ways_to).collect::<Result<Vec<_>>>()?;
+        // The lowest result has the ways that are left, which saves counting them.
+        let rest = counts.iter().fold(self.total.clone(), |rest, ways| rest.minus(ways));
+        counts.insert(0, rest);
+        let results = self.spacing.all().map(|place| self.spacing.outcome(place));
+        Count::store(Table::from_rows(results.zip(counts)), meter)
     }
 
     fn listing_cost(&self) -> Cost {
@@ -154,7 +179,9 @@ impl Formula for Comparison {
     fn ways(&self, places: &Places, meter: &Meter) -> Result<Count> {
         let mut ways = Count::ZERO;
         for part in self.parts(places, meter)? {
-            part.settled(Need::Fraction, meter)?.fraction().inspect(|(part, _)| ways.add(part));
+            if let Some((part_ways, _)) = part.settled(Need::Fraction, meter)?.fraction() {
+                ways.add(part_ways);
+            }
         }
         Ok(ways)
     }

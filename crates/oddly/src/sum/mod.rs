@@ -1,4 +1,17 @@
 //! The total of many dice. A [`Sum`] names the dice and leaves the table unbuilt until it is needed.
+//!
+//! `3d6 + d8 + 2` is two terms and a lowest total of 6. Adding to it, or multiplying it, only changes that list.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `choose` | Whether a sum becomes a table or a formula, and exact or floating |
+//! | `exact`, `floating` | Its table, by the cheapest method |
+//! | `fair`, `weighted` | Its formula, and the recurrences for its counts |
+//! | `repeated` | Adding two tables at a time |
+//! | `dense` | Adding one die at a time to a floating array |
+//! | `comparison`, `divided` | A sum against another, or over a number, with no table |
+//! | `compound`, `rounds` | A random number of dice; the number of dice that reach a target |
+//! | `totals` | The public methods |
 
 mod choose;
 mod comparison;
@@ -31,7 +44,7 @@ const MERGE_REACH: usize = 256;
 /// Independent dice and a constant, added up.
 #[derive(Clone, Debug)]
 pub(crate) struct Sum {
-    /// Each die has two faces or more.
+    /// Each die has two faces or more. The constant is not stored: it is what makes the lowest total `lowest`.
     terms: Vec<Alike>,
     lowest: i64,
     highest: i64,
@@ -41,13 +54,12 @@ pub(crate) struct Sum {
     floating: bool,
 }
 
-fn too_many_dice() -> Error {
-    Error::limit("dice-limit", "a roll can have at most a trillion alike dice").with_hint("roll fewer dice")
-}
-
 /// Refuses more dice than a roll may have.
 pub(crate) fn check_count(dice: u64) -> Result<()> {
-    if dice > MAX_DICE { Err(too_many_dice()) } else { Ok(()) }
+    if dice <= MAX_DICE {
+        return Ok(());
+    }
+    Err(Error::limit("dice-limit", "a roll can have at most a trillion alike dice").with_hint("roll fewer dice"))
 }
 
 impl Sum {
@@ -61,7 +73,8 @@ impl Sum {
             return Err(Error::call("no-sides", "a distribution with no outcome cannot be rolled"));
         };
         // A total that has no table gives its own dice, so that adding to it needs none either.
-        if let Some(formula) = die.formula().filter(|formula| !(formula.is_one_fair_die() && die.is_exact()))
+        if let Some(formula) = die.formula()
+            && !(formula.is_one_fair_die() && die.is_exact())
             && let Some(parts) = formula.dice()
         {
             return Sum { floating: !die.is_exact(), ..Sum::from_lowest(lowest, &parts)? }.times(dice);
@@ -75,9 +88,7 @@ impl Sum {
     pub fn from_lowest(lowest: i64, dice: &[Alike]) -> Result<Sum> {
         let mut sum = Sum::constant(lowest);
         for Alike { die, dice } in dice {
-            if *dice > MAX_DICE {
-                return Err(too_many_dice());
-            }
+            check_count(*dice)?;
             let span = die.span().checked_mul(*dice).ok_or_else(Error::overflow)?;
             sum.highest = sum.highest.checked_add_unsigned(span).ok_or_else(Error::overflow)?;
             sum.terms.extend((span > 0).then(|| Alike { die: die.clone(), dice: *dice }));
@@ -112,11 +123,13 @@ impl Sum {
         self.lowest = scale(self.lowest)?;
         self.highest = scale(self.highest)?;
         for term in &mut self.terms {
-            term.dice = term.dice.checked_mul(rolls).filter(|dice| *dice <= MAX_DICE).ok_or_else(too_many_dice)?;
+            term.dice = term.dice.saturating_mul(rolls);
+            check_count(term.dice)?;
         }
         Ok(self)
     }
 
+    /// The total of this and an independent roll of `other`. Alike dice become one term.
     pub fn plus(mut self, other: &Sum) -> Result<Sum> {
         self.lowest = self.lowest.checked_add(other.lowest).ok_or_else(Error::overflow)?;
         self.highest = self.highest.checked_add(other.highest).ok_or_else(Error::overflow)?;
@@ -124,8 +137,10 @@ impl Sum {
         self.floating |= other.floating;
         for term in &other.terms {
             match self.terms.iter_mut().rev().take(MERGE_REACH).find(|mine| mine.die.is_same(&term.die)) {
-                Some(mine) if mine.dice + term.dice > MAX_DICE => return Err(too_many_dice()),
-                Some(mine) => mine.dice += term.dice,
+                Some(mine) => {
+                    mine.dice += term.dice;
+                    check_count(mine.dice)?;
+                }
                 None => self.terms.push(term.clone()),
             }
         }
@@ -138,17 +153,20 @@ impl Sum {
             return Ok(Sum::constant(0));
         }
         let scale = |number: i64| number.checked_mul(factor).ok_or_else(Error::overflow);
-        let mut ends = [scale(self.lowest)?, scale(self.highest)?];
-        ends.sort_unstable();
+        let one_end = scale(self.lowest)?;
+        let other_end = scale(self.highest)?;
         let term = |term: &Alike| Ok(Alike { die: term.die.scaled(factor, meter)?, dice: term.dice });
         let terms = self.terms.iter().map(term).collect::<Result<_>>()?;
-        Ok(Sum { terms, lowest: ends[0], highest: ends[1], ..*self })
+        Ok(Sum { terms, lowest: one_end.min(other_end), highest: one_end.max(other_end), ..*self })
     }
 
     /// The product of the two, if one is a constant and the other is better left without a table.
     pub fn by_constant(&self, other: &Sum, meter: &Meter) -> Result<Option<Sum>> {
         let (sum, factor) = if self.terms.is_empty() { (other, self) } else { (self, other) };
-        factor.only_outcome().filter(|_| !sum.is_quick_to_list()).map(|factor| sum.scaled(factor, meter)).transpose()
+        match factor.only_outcome() {
+            Some(factor) if !sum.is_quick_to_list() => sum.scaled(factor, meter).map(Some),
+            _ => Ok(None),
+        }
     }
 
     pub fn negated(&self, meter: &Meter) -> Result<Sum> {
@@ -182,7 +200,7 @@ impl Sum {
         (self.terms.is_empty() && !self.unsure).then_some(self.lowest)
     }
 
-    /// Means and variances add.
+    /// The mean and the variance, which are the sums of those of the dice.
     pub fn moments(&self, meter: &Meter) -> Result<Moments> {
         let mut constant = i128::from(self.lowest);
         let mut mean = 0.0;

@@ -1,12 +1,25 @@
-//! Totals by plain convolution, exact or floating: of alike dice, and of the unlike terms of a sum.
+//! Totals by adding two tables at a time, exact or floating.
+//!
+//! 13 alike dice are made by squaring, through 2, 3, 6 and 12 of them, or else one by one. The unlike terms of
+//! `3d6 + 2d8 + d10 + d12` are joined in pairs, and then the pairs are.
 
 use std::collections::VecDeque;
+use std::convert::Infallible;
 
 use super::{Alike, Sum};
 use crate::distribution::convolve::{self, Flat, Shape, convolve};
 use crate::distribution::{Distribution, Table};
 use crate::error::{Error, Result};
 use crate::meter::{Cost, Meter};
+
+/// The work of one addition of tables, however small.
+const ADDITION_WORK: f64 = 300.0;
+/// The work of copying one word of a die.
+const COPY_WORK: f64 = 20.0;
+/// With fewer dice than this, the two methods are the same.
+const FEWEST_TO_CHOOSE: u64 = 4;
+/// One by one, the additions grow. The one that is this far along takes the average time.
+const AVERAGE_ADDITION: f64 = 0.6;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Method {
@@ -15,31 +28,38 @@ pub(super) enum Method {
     OneByOne,
 }
 
-fn add_step(cost: &mut Cost, a: &Shape, b: &Shape) {
-    let step = convolve::plan(a, b).1;
-    *cost = Cost::new(cost.work + step.work + 300.0, cost.bytes.max(step.bytes + a.bytes()));
+/// A method, and what it would cost.
+pub(super) struct Plan {
+    pub method: Method,
+    pub cost: Cost,
+}
+
+/// The cost of the steps so far and then one more addition. Their work adds up, and their memory is the most at once.
+fn and_addition(so_far: Cost, a: &Shape, b: &Shape) -> Cost {
+    let addition = convolve::plan(a, b).cost;
+    Cost::new(so_far.work + addition.work + ADDITION_WORK, so_far.bytes.max(addition.bytes + a.bytes()))
 }
 
 /// The cheaper way to add `dice` dice, given the shape of the total of any number of them.
-pub(super) fn plan(dice: u64, shape: impl Fn(f64) -> Shape) -> (Method, Cost) {
+pub(super) fn plan(dice: u64, shape: impl Fn(f64) -> Shape) -> Plan {
     let die = shape(1.0);
-    let mut squaring = Cost::new(20.0 * die.rows * die.words(), die.bytes());
+    let mut squaring = Cost::new(COPY_WORK * die.rows * die.words(), die.bytes());
     for bit in (0..dice.ilog2()).rev() {
-        let half = shape((dice >> (bit + 1)) as f64);
-        add_step(&mut squaring, &half, &half);
-        if (dice >> bit) & 1 == 1 {
-            add_step(&mut squaring, &shape(((dice >> bit) - 1) as f64), &die);
+        let dice_so_far = dice >> bit;
+        let half = shape((dice_so_far / 2) as f64);
+        squaring = and_addition(squaring, &half, &half);
+        if dice_so_far % 2 == 1 {
+            squaring = and_addition(squaring, &shape((dice_so_far - 1) as f64), &die);
         }
     }
-    if dice < 4 {
-        return (Method::Squaring, squaring);
+    let by_squaring = Plan { method: Method::Squaring, cost: squaring };
+    if dice < FEWEST_TO_CHOOSE {
+        return by_squaring;
     }
-    // The steps grow, so the one at 60% stands for the average, and the last for the memory.
-    let (mut typical, mut last) = (Cost::default(), Cost::default());
-    add_step(&mut typical, &shape(0.6 * dice as f64), &die);
-    add_step(&mut last, &shape(dice as f64 - 1.0), &die);
-    let one_by_one = Cost::new(typical.work * (dice - 1) as f64, last.bytes);
-    if one_by_one.work < squaring.work { (Method::OneByOne, one_by_one) } else { (Method::Squaring, squaring) }
+    let average = and_addition(Cost::default(), &shape(AVERAGE_ADDITION * dice as f64), &die);
+    let last = and_addition(Cost::default(), &shape(dice as f64 - 1.0), &die);
+    let one_by_one = Cost::new(average.work * (dice - 1) as f64, last.bytes);
+    if one_by_one.work < squaring.work { Plan { method: Method::OneByOne, cost: one_by_one } } else { by_squaring }
 }
 
 /// Moves a table so that it starts at `lowest`.
@@ -55,6 +75,7 @@ fn centred(span: u64) -> i64 {
     -((span / 2) as i64)
 }
 
+/// The table of `a + b`, for two tables that are centred.
 fn add<W: Flat>(a: &Table<W>, b: &Table<W>, meter: &Meter) -> Result<Table<W>> {
     a.outcomes[a.len() - 1].checked_add(b.outcomes[b.len() - 1]).ok_or_else(Error::overflow)?;
     let _held = meter.reserve(a.bytes())?;
@@ -83,6 +104,7 @@ pub(super) fn power<W: Flat>(method: Method, term: &Alike, lowest: i64, meter: &
             }
         }
         Method::Squaring => {
+            // Each bit of the number of dice doubles the sum, and adds a die if it is set. The first doubling is done.
             for bit in (0..term.dice.ilog2()).rev() {
                 if (term.dice >> bit) & 1 == 1 {
                     sum = add(&sum, &die, meter)?;
@@ -96,45 +118,42 @@ pub(super) fn power<W: Flat>(method: Method, term: &Alike, lowest: i64, meter: &
     Ok(moved(sum, lowest))
 }
 
-/// Joins neighbours in rounds, so that the two sides of a step are of like size.
-fn in_rounds<T>(parts: Vec<T>, mut join: impl FnMut(T, T) -> Result<T>) -> Result<Option<T>> {
+/// Joins neighbours, and then the results, so that the two sides of a step are of like size. Stops at the last two.
+fn last_pair<T, E>(
+    parts: Vec<T>,
+    mut join: impl FnMut(T, T) -> std::result::Result<T, E>,
+) -> std::result::Result<Option<[T; 2]>, E> {
     let mut parts = VecDeque::from(parts);
-    while let Some(first) = parts.pop_front() {
-        match parts.pop_front() {
-            Some(second) => parts.push_back(join(first, second)?),
-            None => return Ok(Some(first)),
+    while let Some((first, second)) = parts.pop_front().zip(parts.pop_front()) {
+        if parts.is_empty() {
+            return Ok(Some([first, second]));
         }
+        parts.push_back(join(first, second)?);
     }
     Ok(None)
 }
 
+/// The cost of a [`join`] of terms that have these shapes.
 pub(super) fn joining_cost(shapes: Vec<Shape>) -> Cost {
     let mut cost = Cost::default();
-    let _ = in_rounds(shapes, |a, b| {
-        add_step(&mut cost, &a, &b);
-        Ok(a.plus(&b))
+    let Ok(last) = last_pair(shapes, |a, b| {
+        cost = and_addition(cost, &a, &b);
+        Ok::<_, Infallible>(a.plus(&b))
     });
-    cost
+    last.map_or(cost, |[a, b]| and_addition(cost, &a, &b))
 }
 
-/// The table of a sum of several terms, given a way to total each from a lowest outcome.
+/// The table of a sum of two or more terms, given a way to total each from a lowest outcome.
 pub(super) fn join<W: Flat>(
     sum: &Sum,
     meter: &Meter,
     mut total: impl FnMut(&Alike, i64) -> Result<Distribution>,
 ) -> Result<Table<W>> {
-    let totals =
-        sum.terms.iter().map(|term| total(term, centred(term.die.span() * term.dice))).collect::<Result<_>>()?;
-    let mut left = sum.terms.len();
-    let mut whole = Table::certain(sum.lowest);
-    in_rounds(totals, |a: Distribution, b| {
-        let table = add(W::table(&a, meter)?, W::table(&b, meter)?, meter)?;
-        left -= 1;
-        if left > 1 {
-            return W::store(table, meter);
-        }
-        whole = table;
-        Ok(a)
-    })?;
-    Ok(moved(whole, sum.lowest))
+    let centred_total = |term: &Alike| total(term, centred(term.die.span() * term.dice));
+    let totals = sum.terms.iter().map(centred_total).collect::<Result<_>>()?;
+    let add_both = |a: &Distribution, b: &Distribution| add(W::table(a, meter)?, W::table(b, meter)?, meter);
+    match last_pair(totals, |a, b| W::store(add_both(&a, &b)?, meter))? {
+        Some([a, b]) => Ok(moved(add_both(&a, &b)?, sum.lowest)),
+        None => Ok(Table::certain(sum.lowest)),
+    }
 }

@@ -1,4 +1,4 @@
-//! The public ways to add up dice.
+//! The public ways to make dice and add them up: `Distribution::die(6)?.sum(3, &options)` is 3d6.
 
 use std::sync::Arc;
 
@@ -19,8 +19,11 @@ impl Distribution {
         Distribution::fair(1, sides, &Meter::default())
     }
 
+    /// A fair die with faces from `lowest` up.
     pub(crate) fn fair(lowest: i64, sides: u64, meter: &Meter) -> Result<Distribution> {
-        lowest.checked_add_unsigned(sides.checked_sub(1).ok_or_else(no_sides)?).ok_or_else(Error::overflow)?;
+        let span = sides.checked_sub(1).ok_or_else(no_sides)?;
+        // The highest face must fit.
+        lowest.checked_add_unsigned(span).ok_or_else(Error::overflow)?;
         if sides > LISTED_SIDES {
             return Ok(Distribution::evenly(Spacing { lowest, step: 1, places: sides }));
         }
@@ -58,6 +61,7 @@ impl Distribution {
         self.scaled(factor, &meter)?.settled(&meter)
     }
 
+    /// One roll, multiplied by a number. A formula stays one.
     pub(crate) fn scaled(&self, factor: i64, meter: &Meter) -> Result<Distribution> {
         let scale = |face: i64| face.checked_mul(factor).ok_or_else(Error::overflow);
         match self.formula() {
@@ -74,11 +78,13 @@ impl Distribution {
     /// How often this roll is below, equal to and above an independent roll of `other`, as -1, 0 and 1.
     pub fn compare(&self, other: &Distribution, options: &Options) -> Result<Distribution> {
         let meter = Meter::new(options);
-        let signs = match self.formula().or(other.formula()).filter(|_| !self.is_empty() && !other.is_empty()) {
-            Some(_) => Sum::of(self, 1)?.compare(&Sum::of(other, 1)?, &|order| order as i64, &meter),
-            None => self.compared(other, &meter),
+        let has_formula = self.formula().is_some() || other.formula().is_some();
+        let signs = if has_formula && !self.is_empty() && !other.is_empty() {
+            Sum::of(self, 1)?.compare(&Sum::of(other, 1)?, &|order| order as i64, &meter)?
+        } else {
+            self.compared(other, &meter)?
         };
-        signs?.settled(&meter)
+        signs.settled(&meter)
     }
 
     /// The total of as many rolls of this as one roll of `count` shows: `(1d4)d6`.

@@ -61,10 +61,12 @@ impl Wide {
             return Wide::ZERO;
         }
         while digits >= two_to(256) {
-            (digits, scale) = (digits * two_to(-STEP), scale + 1);
+            digits *= two_to(-STEP);
+            scale += 1;
         }
         while digits < two_to(-256) {
-            (digits, scale) = (digits * two_to(STEP), scale - 1);
+            digits *= two_to(STEP);
+            scale -= 1;
         }
         Wide { digits, scale: scale.clamp(-MAX_SCALE, MAX_SCALE) }
     }
@@ -194,7 +196,8 @@ impl PartialOrd for Wide {
 impl std::iter::Sum for Wide {
     /// Adds in blocks, so that rounding does not pile up over millions of rows.
     fn sum<I: Iterator<Item = Wide>>(numbers: I) -> Wide {
-        let (mut total, mut block) = (Wide::ZERO, Wide::ZERO);
+        let mut total = Wide::ZERO;
+        let mut block = Wide::ZERO;
         for (i, number) in numbers.enumerate() {
             block += number;
             if i % 1024 == 1023 {

@@ -8,11 +8,15 @@ use crate::number::Weight;
 /// The big-integer crate multiplies two numbers of this many words in some 40 ms.
 const PIECE: usize = 1 << 16;
 
+/// The work of a product however short.
+pub const CALL_WORK: f64 = 100.0;
+
 /// The work of a product of two numbers with these many words (`benchmarks/run cutoffs`).
 pub fn work(a: f64, b: f64) -> f64 {
-    let (short, long) = (a.min(b), a.max(b));
+    let short = a.min(b);
+    let long = a.max(b);
     let per_word = (1.5 * short).min(9.0 * short.powf(0.55)).min(800.0);
-    100.0 + long * per_word * (short / PIECE as f64).max(1.0).powf(0.585)
+    CALL_WORK + long * per_word * (short / PIECE as f64).max(1.0).powf(0.585)
 }
 
 /// `a * b`, by Karatsuba's method down to pieces that take a moment each.
@@ -23,16 +27,17 @@ pub fn multiply(a: &[Word], b: &[Word], meter: &Meter) -> Result<Count> {
         return Ok(Count::from_words(a).times(&Count::from_words(b)));
     }
     let half = long.len().div_ceil(2);
-    let ((long0, long1), (short0, short1)) = (long.split_at(half), short.split_at(half.min(short.len())));
+    let (long_low, long_high) = long.split_at(half);
+    let (short_low, short_high) = short.split_at(half.min(short.len()));
     let mut product = vec![0; a.len() + b.len()];
-    let low = multiply(long0, short0, meter)?;
+    let low = multiply(long_low, short_low, meter)?;
     limbs::add(&mut product, low.words());
-    if short1.is_empty() {
-        limbs::add(&mut product[half..], multiply(long1, short0, meter)?.words());
+    if short_high.is_empty() {
+        limbs::add(&mut product[half..], multiply(long_high, short_low, meter)?.words());
     } else {
         let sum = |x, y| Count::from_words(x).plus(&Count::from_words(y));
-        let high = multiply(long1, short1, meter)?;
-        let both = multiply(sum(long0, long1).words(), sum(short0, short1).words(), meter)?;
+        let high = multiply(long_high, short_high, meter)?;
+        let both = multiply(sum(long_low, long_high).words(), sum(short_low, short_high).words(), meter)?;
         limbs::add(&mut product[half..], both.minus(&low).minus(&high).words());
         limbs::add(&mut product[2 * half..], high.words());
     }
@@ -43,7 +48,7 @@ pub fn multiply(a: &[Word], b: &[Word], meter: &Meter) -> Result<Count> {
 fn pieces_add_up_to_the_plain_product() {
     let digits = |len: usize| (0..len).map(|i| (i as Word).wrapping_mul(0x9e37_79b9) ^ Word::MAX).collect::<Vec<_>>();
     for (a, b) in [(PIECE + 9, PIECE / 2 + 40), (PIECE + 1, 5)] {
-        let (a, b) = (digits(a), digits(b));
+        let [a, b] = [a, b].map(digits);
         let plain = Count::from_words(&a).times(&Count::from_words(&b));
         assert!(multiply(&a, &b, &Meter::default()).unwrap() == plain);
     }

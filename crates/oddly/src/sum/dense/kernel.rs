@@ -10,17 +10,28 @@ const GROUP: usize = 8;
 /// Adds the chances of `source` plus a roll of the faces to `sums`, which starts `skipped` places into them.
 #[multiversion::multiversion(targets("x86_64+avx+avx2"))]
 pub(super) fn add_products(sums: &mut [f64], skipped: usize, source: &[f64], faces: &[Face]) {
-    for (index, block) in sums.chunks_mut(BLOCK).enumerate() {
-        let start = skipped + index * BLOCK;
+    // Plain loops: a closure here has the target's features, so the library code that calls it could not inline it.
+    let (blocks, rest) = sums.as_chunks_mut::<BLOCK>();
+    let mut start = skipped;
+    for block in blocks {
         let mut gathered = [0.0; BLOCK];
         for face in faces {
-            let rest = start.checked_sub(face.place).and_then(|from| source.get(from..));
-            match rest.and_then(<[f64]>::first_chunk::<BLOCK>) {
-                Some(chances) => (0..BLOCK).for_each(|lane| gathered[lane] += chances[lane] * face.chance),
-                None => add_overlap(block, start, source, face),
+            if face.place <= start && start - face.place + BLOCK <= source.len() {
+                let chances = &source[start - face.place..][..BLOCK];
+                for lane in 0..BLOCK {
+                    gathered[lane] += chances[lane] * face.chance;
+                }
+            } else {
+                add_overlap(block, start, source, face);
             }
         }
-        block.iter_mut().zip(gathered).for_each(|(sum, more)| *sum += more);
+        for lane in 0..BLOCK {
+            block[lane] += gathered[lane];
+        }
+        start += BLOCK;
+    }
+    for face in faces {
+        add_overlap(rest, start, source, face);
     }
 }
 
@@ -29,7 +40,9 @@ pub(super) fn add_products(sums: &mut [f64], skipped: usize, source: &[f64], fac
 fn add_overlap(block: &mut [f64], start: usize, source: &[f64], face: &Face) {
     let sums = block.get_mut(face.place.saturating_sub(start)..).unwrap_or_default();
     let chances = source.get(start.saturating_sub(face.place)..).unwrap_or_default();
-    sums.iter_mut().zip(chances).for_each(|(sum, chance)| *sum += chance * face.chance);
+    for (sum, chance) in sums.iter_mut().zip(chances) {
+        *sum += chance * face.chance;
+    }
 }
 
 /// Writes the chances of `source` plus a fair die to `sums`. The source must be symmetric, with one peak.
@@ -42,7 +55,7 @@ pub(super) fn add_fair(sums: &mut [f64], source: &[f64], sides: usize) {
     let entering = source.len().min(rising.len());
     rising[..entering].copy_from_slice(&source[..entering]);
     rising[entering..].fill(0.0);
-    for (change, leaving) in rising.iter_mut().skip(sides).zip(source) {
+    for (change, leaving) in rising.get_mut(sides..).unwrap_or_default().iter_mut().zip(source) {
         *change -= leaving;
     }
 

@@ -15,7 +15,8 @@ const TOO_SLOW: f64 = 1e9;
 
 /// The best time in nanoseconds within a tenth of a second, and the answer.
 fn timed<T>(work: impl Fn() -> T) -> (f64, T) {
-    let (start, mut best) = (Instant::now(), f64::INFINITY);
+    let start = Instant::now();
+    let mut best = f64::INFINITY;
     loop {
         let run = Instant::now();
         let answer = black_box(work());
@@ -34,12 +35,12 @@ fn weighted(faces: u64, scale: u64) -> Distribution {
 
 fn by(method: Method, term: &Alike, threads: usize) -> (f64, Distribution) {
     let options = Options::new().threads(threads);
-    timed(|| exact::alike(term, 0, method, Cost::default(), &Meter::new(&options)).unwrap())
+    timed(|| exact::alike(term, 0, super::Plan { method, cost: Cost::default() }, &Meter::new(&options)).unwrap())
 }
 
 fn methods(Alike { die, dice }: &Alike) -> Vec<(Method, Cost)> {
     let shape = Shape::of_die(die, true);
-    let (method, cost) = repeated::plan(*dice, |dice| shape.times(dice));
+    let repeated::Plan { method, cost } = repeated::plan(*dice, |dice| shape.times(dice));
     let mut methods = vec![(Method::Miller, miller::cost(&shape, *dice)), (Method::Repeated(method), cost)];
     methods.extend(
         die.fair_step()
@@ -64,7 +65,7 @@ fn exact_methods() {
     ] {
         for &dice in counts {
             let term = Alike { die: die.clone(), dice };
-            let chosen = exact::plan(&term).0;
+            let chosen = exact::plan(&term).method;
             let answer = by(chosen, &term, 1).1;
             for (method, Cost { work, .. }) in methods(&term) {
                 let (time, other) = by(method, &term, 1);
@@ -95,7 +96,8 @@ fn products() {
     println!("\n| Words | Estimate | ns | ns a unit |\n|---|--:|--:|--:|");
     let digits = |len: usize| (0..len).map(|i| !(i as Word).wrapping_mul(0x9e37_79b9)).collect::<Vec<_>>();
     for (short, long) in [(2, 100), (20, 21), (300, 301), (300, 30_000), (5000, 5001), (60_000, 60_001)] {
-        let (a, b, meter) = (digits(short), digits(long), Meter::default());
+        let [a, b] = [short, long].map(digits);
+        let meter = Meter::default();
         let (time, answer) = timed(|| product::multiply(&a, &b, &meter).unwrap());
         assert!(answer == product::multiply(&b, &a, &meter).unwrap());
         let work = product::work(short as f64, long as f64);

@@ -1,4 +1,6 @@
-//! Chooses the method for an exact sum. `benchmarks/run cutoffs` checks the estimates that it compares.
+//! Chooses the method for an exact sum: one recurrence for 100d6, another for 100d{1,1,2}, squaring for 4d{1,50,999}.
+//!
+//! `benchmarks/run cutoffs` checks the estimates that it compares.
 
 #[cfg(test)]
 mod cutoffs;
@@ -22,19 +24,28 @@ pub(super) enum Method {
     Repeated(repeated::Method),
 }
 
-pub(super) fn plan(term: &Alike) -> (Method, Cost) {
-    let (method, cost) = cheapest(term);
-    (method, cost.with_bits(term.die.bits() * term.dice as f64))
+/// A method for some alike dice, and what it would cost.
+#[derive(Clone, Copy)]
+pub(super) struct Plan {
+    pub method: Method,
+    pub cost: Cost,
 }
 
-fn cheapest(Alike { die, dice }: &Alike) -> (Method, Cost) {
+/// The cheapest way to count the totals of some alike dice.
+pub(super) fn plan(term: &Alike) -> Plan {
+    let Alike { die, dice } = term;
+    let by = |method: Method, cost: Cost| Plan { method, cost: cost.with_bits(die.bits() * *dice as f64) };
     if let Some(step) = die.fair_step() {
-        return (Method::Fair { step }, FairDice(&[Fair { dice: *dice, sides: die.rows() }]).listing_cost());
+        return by(Method::Fair { step }, FairDice(&[Fair { dice: *dice, sides: die.rows() }]).listing_cost());
     }
     let shape = Shape::of_die(die, true);
-    let (method, cost) = repeated::plan(*dice, |dice| shape.times(dice));
+    let adding = repeated::plan(*dice, |dice| shape.times(dice));
     let recurrence = miller::cost(&shape, *dice);
-    if recurrence.work < cost.work { (Method::Miller, recurrence) } else { (Method::Repeated(method), cost) }
+    if recurrence.work < adding.cost.work {
+        by(Method::Miller, recurrence)
+    } else {
+        by(Method::Repeated(adding.method), adding.cost)
+    }
 }
 
 fn shape(term: &Alike) -> Shape {
@@ -42,14 +53,14 @@ fn shape(term: &Alike) -> Shape {
 }
 
 pub(super) fn cost(terms: &[Alike]) -> Cost {
-    let each = terms.iter().fold(Cost::default(), |cost, term| cost.and(plan(term).1));
+    let each = terms.iter().fold(Cost::default(), |cost, term| cost.and(plan(term).cost));
     if terms.len() == 1 { each } else { each.and(repeated::joining_cost(terms.iter().map(shape).collect())) }
 }
 
 pub(super) fn table_if_afforded(sum: &Sum, meter: &Meter) -> Result<Option<Distribution>> {
     if let [term] = &sum.terms[..] {
-        let (method, cost) = plan(term);
-        return meter.affords_exact(cost).then(|| alike(term, sum.lowest, method, cost, meter)).transpose();
+        let plan = plan(term);
+        return meter.affords_exact(plan.cost).then(|| alike(term, sum.lowest, plan, meter)).transpose();
     }
     let cost = cost(&sum.terms);
     if let Some(fair) = FairSum::of(sum).filter(|fair| fair.listing_cost().work < cost.work) {
@@ -59,17 +70,14 @@ pub(super) fn table_if_afforded(sum: &Sum, meter: &Meter) -> Result<Option<Distr
         return Ok(None);
     }
     drop(meter.admit(cost)?);
-    let table = repeated::join(sum, meter, |term, lowest| {
-        let (method, cost) = plan(term);
-        alike(term, lowest, method, cost, meter)
-    })?;
+    let table = repeated::join(sum, meter, |term, lowest| alike(term, lowest, plan(term), meter))?;
     Count::store(table, meter).map(Some)
 }
 
 /// The total of a term's dice, moved so that its lowest outcome is `lowest`.
-pub(super) fn alike(term: &Alike, lowest: i64, method: Method, cost: Cost, meter: &Meter) -> Result<Distribution> {
-    let held = meter.admit(cost)?;
-    let compact = match method {
+pub(super) fn alike(term: &Alike, lowest: i64, plan: Plan, meter: &Meter) -> Result<Distribution> {
+    let held = meter.admit(plan.cost)?;
+    let compact = match plan.method {
         Method::Fair { step } => {
             let dice = FairDice(&[Fair { dice: term.dice, sides: term.die.rows() }]);
             let total = dice.total();
@@ -99,8 +107,9 @@ mod tests {
     use proptest::prelude::*;
 
     fn by(method: Method, die: &Distribution, dice: u64, threads: usize) -> Distribution {
-        let (term, meter) = (Alike { die: die.clone(), dice }, Meter::new(&Options::new().threads(threads)));
-        alike(&term, die.outcome(0) * dice as i64, method, Cost::default(), &meter).unwrap()
+        let term = Alike { die: die.clone(), dice };
+        let meter = Meter::new(&Options::new().threads(threads));
+        alike(&term, die.outcome(0) * dice as i64, Plan { method, cost: Cost::default() }, &meter).unwrap()
     }
 
     proptest! {
@@ -108,7 +117,8 @@ mod tests {
         #[test]
         fn the_fair_recurrence_agrees_with_rolling_rows(dice in 2u64..90, sides in 2u64..24) {
             let die = Distribution::die(sides).unwrap();
-            let (fast, slow) = (by(Method::Fair { step: 1 }, &die, dice, 1), classic::rolling(&die, dice, &Options::new()).unwrap());
+            let fast = by(Method::Fair { step: 1 }, &die, dice, 1);
+            let slow = classic::rolling(&die, dice, &Options::new()).unwrap();
             prop_assert!(fast.counts().unwrap().eq(slow.counts().unwrap()));
             prop_assert_eq!(fast, slow);
         }
@@ -120,7 +130,8 @@ mod tests {
             for _ in 1..dice {
                 slow = convolve::by_method(convolve::Method::Pairs, &slow, &die, &meter).unwrap();
             }
-            let (die, slow) = (Count::store(die, &meter).unwrap(), Count::store(slow, &meter).unwrap());
+            let die = Count::store(die, &meter).unwrap();
+            let slow = Count::store(slow, &meter).unwrap();
             for method in [repeated::Method::Squaring, repeated::Method::OneByOne] {
                 prop_assert_eq!(&by(Method::Repeated(method), &die, dice, 1), &slow);
             }

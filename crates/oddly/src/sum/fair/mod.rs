@@ -71,7 +71,7 @@ impl FairSum {
                 Err(place) => kinds.insert(place, Fair { dice: term.dice, sides }),
             }
         }
-        let places = (sum.highest.abs_diff(sum.lowest) / step).checked_add(1)?;
+        let places = (sum.span() / step).checked_add(1)?;
         Some(FairSum::new(kinds, Spacing { lowest: sum.lowest, step, places }))
     }
 

@@ -28,29 +28,39 @@ fn sinh_ratio_excess(a: f64) -> f64 {
     if a == 0.0 { 0.0 } else { sinh_excess(a) / a }
 }
 
-/// `a coth(a) - 1`, for `a` from 0 to 1.
+/// `a coth(a) - 1`, for `a` from 0 to 1. It is `cosh(a)` over `sinh(a) / a`, less 1.
 fn coth_ratio_excess(a: f64) -> f64 {
-    if a == 0.0 { 0.0 } else { (2.0 * a * (a / 2.0).sinh().powi(2) - sinh_excess(a)) / a.sinh() }
+    let sinh_of_half = a / 2.0 * (1.0 + sinh_ratio_excess(a / 2.0));
+    let excess = sinh_ratio_excess(a);
+    (2.0 * sinh_of_half * sinh_of_half - excess) / (1.0 + excess)
 }
 
 /// The change in `ln(sinh(z) / z)` from `z = a` to `z = a + ib`, for `a` from 0 to 1.
 fn change_from_middle(a: f64, b: f64) -> Log {
-    let sinh_ratio = 1.0 + sinh_ratio_excess(a);
-    let sinh_gain = sinh_ratio_excess(a) * (1.0 + sinh_ratio);
-    let sine_loss = -sine_excess(b) / b * (1.0 + b.sin() / b);
+    let (half_sine, half_cosine) = (b / 2.0).sin_cos();
+    let sine = 2.0 * half_sine * half_cosine;
+    let one_less_cosine = 2.0 * half_sine * half_sine;
+    let sine_less_angle = sine_excess(b);
+    let excess = sinh_ratio_excess(a);
+    let sinh_ratio = 1.0 + excess;
+    let sinh_gain = excess * (1.0 + sinh_ratio);
+    let sine_loss = -sine_less_angle / b * (1.0 + sine / b);
     let scale = (a * a + b * b) * sinh_ratio * sinh_ratio;
     let loss = b * b * (sinh_gain + sine_loss) / scale;
-    let log_of_square = if loss < 0.5 { (-loss).ln_1p() } else { ((a.sinh().powi(2) + b.sin().powi(2)) / scale).ln() };
-    let across = coth_ratio_excess(a) * b.sin() + sine_excess(b) + 2.0 * b * (b / 2.0).sin().powi(2);
-    let along = a * a * b.cos() + b * (1.0 + coth_ratio_excess(a)) * b.sin();
+    let log_of_square =
+        if loss < 0.5 { (-loss).ln_1p() } else { (((a * sinh_ratio).powi(2) + sine * sine) / scale).ln() };
+    let coth_excess = coth_ratio_excess(a);
+    let across = coth_excess * sine + sine_less_angle + b * one_less_cosine;
+    let along = a * a * (1.0 - one_less_cosine) + b * (1.0 + coth_excess) * sine;
     Log { size: log_of_square / 2.0, angle: (a * across).atan2(along) }
 }
 
 /// The change in `ln(1 - e^(-2z))` from `z = a` to `z = a - ib`.
 fn change_from_mode(a: f64, b: f64) -> Log {
+    let (sine, cosine) = b.sin_cos();
     let odds = 1.0 / (2.0 * a).exp_m1();
-    let size = (b.sin() / a.sinh()).powi(2).ln_1p() / 2.0;
-    Log { size, angle: (-odds * (2.0 * b).sin()).atan2(1.0 + 2.0 * odds * b.sin().powi(2)) }
+    let size = (sine / a.sinh()).powi(2).ln_1p() / 2.0;
+    Log { size, angle: (-2.0 * odds * sine * cosine).atan2(1.0 + 2.0 * odds * sine * sine) }
 }
 
 impl FairDie {
@@ -93,7 +103,10 @@ impl FairDie {
             let half = width * self.decay() / 2.0;
             let share = match self.is_weak() {
                 true if half < 1e-8 => 1.0 / 3.0,
-                true => sinh_ratio_excess(half) * (2.0 + sinh_ratio_excess(half)) / half.sinh().powi(2),
+                true => {
+                    let excess = sinh_ratio_excess(half);
+                    excess * (2.0 + excess) / (half * (1.0 + excess)).powi(2)
+                }
                 false => -1.0 / half.sinh().powi(2),
             };
             width * width / 4.0 * share

@@ -1,7 +1,7 @@
 //! Sums in floating point, with every probability accurate relative to itself. This file chooses the method.
 //!
 //! Tilting is the fast one, and says when it cannot vouch for a row, as in the valleys between the peaks
-//! of a lumpy sum. The other two only add and multiply positive numbers, so they always can.
+//! of a lumpy sum. Splitting and plain convolution only add and multiply positive numbers, so they always can.
 
 mod dice;
 mod estimator;
@@ -20,7 +20,7 @@ use crate::distribution::convolve::Shape;
 use crate::distribution::{Event, Stored, Table};
 use crate::error::Result;
 use crate::meter::{Cost, Meter};
-use crate::number::{Chance, Wide, gcd};
+use crate::number::{Chance, Wide};
 use crate::setting::Setting;
 pub(super) use estimator::Estimator;
 use spectrum::Spectrum;
@@ -39,6 +39,8 @@ const QUICK_TABLE: f64 = 3e4;
 const WORTH_SPLITTING: f64 = 1e6;
 /// The total of this many alike fair dice has no sharp edge.
 const SMOOTH_DICE: u64 = 50;
+/// Plain convolution that takes more work than this is held against splitting, whatever tilting would have taken.
+const LONG_CONVOLUTION: f64 = 1e7;
 
 /// The shape of the total of some dice, less its negligible tails.
 fn trimmed_shape(die: &Shape, variance: f64, dice: f64) -> Shape {
@@ -65,24 +67,21 @@ impl Estimate {
         let mut faces = 0.0;
         let mut variance = 0.0;
         let mut widest = 0.0f64;
-        let mut step = 0;
         for Alike { die, dice } in &sum.terms {
             let mut shape = Shape::of_die(die, false);
             if die.is_trimmed() {
                 shape.span = Shape::of(Wide::table(die, meter)?).span;
             }
             let spread = die.moments(meter)?.map_or(0.0, |moments| moments.variance.to_f64());
-            let (method, cost) = repeated::plan(*dice, |dice| trimmed_shape(&shape, spread, dice));
+            let repeated::Plan { method, cost } = repeated::plan(*dice, |dice| trimmed_shape(&shape, spread, dice));
             shapes.push(trimmed_shape(&shape, spread, *dice as f64));
             powers.push(method);
             direct = direct.and(cost);
             faces += shape.rows;
             variance += spread * *dice as f64;
             widest = widest.max(shape.span);
-            step = gcd(step, shape.step);
         }
-        let mut shape =
-            shapes.iter().fold(Shape { rows: 1.0, span: 0.0, step, bits: None }, |sum, next| sum.plus(next));
+        let mut shape = shapes.iter().fold(Shape::CERTAIN, |sum, next| sum.plus(next));
         shape.span = shape.span.min(DEVIATIONS * variance.sqrt() + 30.0 * widest);
         shape.rows = shape.rows.min(shape.places());
         let work = TILT_WORK + TILT_ROW_WORK * shape.places() + TILT_FACE_WORK * faces;
@@ -108,43 +107,47 @@ pub(super) fn table(sum: &Sum, meter: &Meter) -> Result<Table<Wide>> {
             Setting::MaxMemory
         ))
     })?);
-    let trimmed = sum.terms.iter().any(|term| term.die.is_trimmed());
-    let smooth = smooth_lattice(sum);
-    let is_long = estimate.least_work() > WORTH_SPLITTING;
-    if smooth.is_none()
-        && is_long
-        && let Some(split) = Split::best(sum, meter)?
-        && let work = split.stepping_work(meter)?
-        && work < estimate.least_work().min(split.table_work(meter)?)
-    {
-        meter.begin(work)?;
-        return split.stepped_table(table, meter);
-    }
-    let gapless = estimate.shape.rows >= estimate.shape.places();
-    if gapless
-        && estimate.tilting.work < estimate.direct.work
-        && let Some(lattice) = smooth.map_or_else(|| Lattice::of_faces(sum, meter), |fair| Ok(Some(fair)))?
-    {
-        let _held = meter.admit(estimate.tilting)?;
-        if let Some(table) = tilted::table(&lattice, meter)? {
-            return Ok(table.trimmed_if(trimmed));
+    let is_trimmed = sum.terms.iter().any(|term| term.die.is_trimmed());
+    let is_gapless = estimate.shape.rows >= estimate.shape.places();
+    if is_gapless && estimate.tilting.work < estimate.direct.work {
+        let smooth = smooth_lattice(sum);
+        // Tilting a lumpy sum fails only after much of its work, so a split that is cheaper anyway goes first.
+        if smooth.is_none()
+            && estimate.tilting.work > WORTH_SPLITTING
+            && let Some(table) = by_splitting(sum, &estimate, estimate.tilting.work, meter)?
+        {
+            return Ok(table.trimmed_if(is_trimmed));
+        }
+        if let Some(lattice) = smooth.map_or_else(|| Lattice::of_faces(sum, meter), |fair| Ok(Some(fair)))? {
+            let _held = meter.admit(estimate.tilting)?;
+            if let Some(table) = tilted::table(&lattice, meter)? {
+                return Ok(table.trimmed_if(is_trimmed));
+            }
         }
     }
-    if estimate.direct.work > estimate.tilting.work.min(1e7)
-        && let Some(split) = Split::best(sum, meter)?
+    if estimate.direct.work > estimate.tilting.work.min(LONG_CONVOLUTION)
+        && let Some(table) = by_splitting(sum, &estimate, estimate.direct.work, meter)?
     {
-        let stepping_work = split.stepping_work(meter)?;
-        let table_work = split.table_work(meter)?;
-        if stepping_work < table_work.min(estimate.direct.work) {
-            meter.begin(stepping_work)?;
-            return split.stepped_table(table, meter);
-        } else if table_work < estimate.direct.work {
-            meter.begin(table_work)?;
-            return Ok(split.table(table, estimate.shape.rows, meter)?.trimmed_if(trimmed));
-        }
+        return Ok(table.trimmed_if(is_trimmed));
     }
     meter.begin(estimate.direct.work)?;
     direct(sum, &estimate.powers, meter)
+}
+
+/// The table from a split of one die, if there is one that takes less than this much work.
+fn by_splitting(sum: &Sum, estimate: &Estimate, most_work: f64, meter: &Meter) -> Result<Option<Table<Wide>>> {
+    let Some(split) = Split::best(sum, meter)? else { return Ok(None) };
+    let stepping_work = split.stepping_work(meter)?;
+    let work = stepping_work.min(split.table_work(meter)?);
+    if work >= most_work {
+        return Ok(None);
+    }
+    meter.begin(work)?;
+    if work == stepping_work {
+        split.stepped_table(table, meter).map(Some)
+    } else {
+        split.table(table, estimate.shape.rows, meter).map(Some)
+    }
 }
 
 /// The dice in closed form, if they are fair, and so many of the widest that their total has no sharp edge.

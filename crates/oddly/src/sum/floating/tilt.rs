@@ -11,7 +11,7 @@ use super::dice::{Dice, Tilted};
 use crate::distribution::Spacing;
 use crate::error::Result;
 use crate::meter::{Held, Meter};
-use crate::number::{Places, Precise, Wide, gcd};
+use crate::number::{Places, Precise, Wide};
 use crate::sum::Sum;
 
 /// Beyond its window, the tilted sum has less than e^-40 of its weight.
@@ -50,8 +50,8 @@ struct Aim {
 impl Lattice {
     /// With every face listed. `None` if the sum has too many places to number.
     pub fn of_faces(sum: &Sum, meter: &Meter) -> Result<Option<Lattice>> {
-        let step = sum.terms.iter().fold(0, |step, term| gcd(step, term.die.step()));
-        let span = sum.highest.abs_diff(sum.lowest) / step;
+        let step = sum.step();
+        let span = sum.span() / step;
         if span >= MOST_PLACES {
             return Ok(None);
         }

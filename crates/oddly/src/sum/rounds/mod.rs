@@ -61,6 +61,7 @@ impl Rounds {
     }
 
     /// If there is no last round, the count stops once less than the chance `tail` is left.
+    #[allow(clippy::wrong_self_convention, reason = "it converts nothing: these are the rounds to reach a target")]
     pub fn to_reach(&mut self, target: i64, tail: f64, meter: &Meter) -> Result<Reached> {
         let lowest = self.gains.lowest().unwrap_or(0);
         let highest = self.gains.highest().unwrap_or(0);

@@ -31,7 +31,7 @@ impl WeightedSum {
     /// `None` unless the sum is of one exact die without gaps, and takes long to count.
     pub fn of(sum: &Sum, meter: &Meter) -> Result<Option<WeightedSum>> {
         let [term] = &sum.terms[..] else { return Ok(None) };
-        let (method, cost) = exact::plan(term);
+        let exact::Plan { method, cost } = exact::plan(term);
         let rows = term.die.rows();
         let has_gaps = term.die.span() / term.die.step() >= rows;
         if method != exact::Method::Miller || has_gaps || cost.work < ESTIMATE_FACE_WORK * rows as f64 {
@@ -72,7 +72,8 @@ impl Formula for WeightedSum {
     }
 
     fn list(&self, meter: &Meter) -> Result<Distribution> {
-        exact::alike(&self.term, self.spacing.lowest, exact::Method::Miller, self.cost, meter)
+        let plan = exact::Plan { method: exact::Method::Miller, cost: self.cost };
+        exact::alike(&self.term, self.spacing.lowest, plan, meter)
     }
 
     fn listing_cost(&self) -> Cost {
