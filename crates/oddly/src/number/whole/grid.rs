@@ -23,6 +23,22 @@ impl Grid {
         self.words.len() / self.width
     }
 
+    pub fn width(&self) -> usize {
+        self.width
+    }
+
+    /// The same counts in `width` words each, which is no fewer than now.
+    pub fn widened(self, width: usize) -> Grid {
+        if width == self.width {
+            return self;
+        }
+        let mut wider = Grid::zeros(self.rows(), width);
+        for (row, count) in self.words.chunks_exact(self.width).enumerate() {
+            wider.row_mut(row)[..self.width].copy_from_slice(count);
+        }
+        wider
+    }
+
     pub fn words(&self) -> &[Word] {
         &self.words
     }

@@ -42,7 +42,7 @@ impl Row {
     }
 }
 
-impl super::Rules for Rules {
+impl super::game::Rules for Rules {
     type Row = Row;
     /// The ways to be short of the target after the round.
     type Outcome = Count;

@@ -78,7 +78,7 @@ impl Rules {
     }
 }
 
-impl super::Rules for Rules {
+impl super::game::Rules for Rules {
     type Row = Row;
     type Outcome = Outcome;
 

@@ -1,8 +1,8 @@
 use proptest::prelude::*;
 
 use super::*;
-use crate::distribution::Table;
-use crate::number::{Count, Weight};
+use crate::distribution::{Stored, Table};
+use crate::number::{Count, Weight, Wide};
 use crate::testing::{assert_close, seeded};
 use crate::{Options, Precision};
 
