@@ -19,7 +19,7 @@ use crate::distribution::Distribution;
 use crate::distribution::convolve::Shape;
 use crate::error::{Error, Result};
 use crate::meter::{Cost, Meter};
-use crate::number::{gcd, product, words_for};
+use crate::number::{Count, Weight, gcd, product, words_for};
 
 /// Gives the die that is rolled for a choice, such as the d6 for 6 sides.
 type DieFor<'a> = &'a dyn Fn(i64) -> Result<Distribution>;
@@ -91,19 +91,42 @@ pub(crate) fn compound_of_choices(
     meter: &Meter,
 ) -> Result<Distribution> {
     let range = CountRange::of(counts)?;
-    if choices.len() > 1 && range.is_dense(counts) {
-        let mut tables = Tables { rows: 0.0, cost: Cost::default(), can_be_exact: choices.is_exact() };
-        choices.listed(meter)?;
-        for choice in choices.outcomes() {
-            tables.include(Tables::of(counts, &die_for(choice)?, meter)?);
-        }
-        if !tables.are_wanted(meter)
-            && let Some(total) = stepped::total(counts, choices, die_for, meter)?
-        {
-            return Ok(total);
-        }
+    if choices.len() > 1
+        && range.is_dense(counts)
+        && !are_parts_wanted(counts, choices, die_for, meter)?
+        && let Some(total) = stepped::total(counts, choices, die_for, meter)?
+    {
+        return Ok(total);
     }
     choices.mixed(|choice| compound(counts, &die_for(choice)?, meter), meter)
+}
+
+/// Whether the mixture of a total for each choice would be exact, or is small.
+fn are_parts_wanted(counts: &Distribution, choices: &Distribution, die_for: DieFor, meter: &Meter) -> Result<bool> {
+    let range = CountRange::of(counts)?;
+    let mut can_be_exact = counts.is_exact() && choices.is_exact();
+    let mut parts = Vec::new();
+    let mut counting = 0.0;
+    // The mixture's denominator is this to the power of the most dice.
+    let mut common = Count::ONE;
+    choices.listed(meter)?;
+    for choice in choices.outcomes() {
+        let die = die_for(choice)?;
+        counting += Tables::of(counts, &die, meter)?.cost.work.min(horner::cost(counts, range, &die).work);
+        parts.push(Shape::of_die(&die, true).times(range.most as f64));
+        can_be_exact &= die.is_exact();
+        if let Some(total) = die.total() {
+            meter.charge(common.product_work(total))?;
+            common = common.times(&total.over(&common.gcd(total)));
+        }
+        let cost = Cost::new(counting, 0.0).with_bits(common.log2() * range.most as f64);
+        if counting >= SMALL_WORK && !(can_be_exact && meter.would_afford_exact(cost)) {
+            return Ok(false);
+        }
+    }
+    let bits = common.log2() * range.most as f64;
+    let mixing: f64 = parts.iter().map(|part| part.rows * product::work(part.words(), words_for(bits))).sum();
+    Ok(counting < SMALL_WORK || meter.would_afford_exact(Cost::new(counting + mixing, 0.0).with_bits(bits)))
 }
 
 /// The fewest and the most dice that can be rolled.
@@ -146,13 +169,6 @@ impl Tables {
         let mixing = 60.0 + product::work(words_for(bits / 3.0), words_for(bits / 2.0));
         let cost = Cost::new(rows * (counting + mixing), 0.0).with_bits(bits);
         Ok(Tables { rows, cost, can_be_exact: counts.is_exact() && die.is_exact() })
-    }
-
-    /// Takes in the tables for another die.
-    fn include(&mut self, other: Tables) {
-        self.rows += other.rows;
-        self.cost = self.cost.and(other.cost).with_bits(self.cost.bits.max(other.cost.bits));
-        self.can_be_exact &= other.can_be_exact;
     }
 
     fn are_exact(&self, meter: &Meter) -> bool {

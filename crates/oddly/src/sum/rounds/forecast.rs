@@ -5,11 +5,13 @@ use super::{Goal, divided_up, exact, floating};
 use crate::distribution::{Distribution, Stored};
 use crate::error::Result;
 use crate::meter::{Cost, Meter};
-use crate::number::{Wide, words_for};
+use crate::number::{Wide, sorted_rolls, words_for};
 use crate::sum::dense::{NEGLIGIBLE_LOG, adding_work};
 
 /// Estimates look at this many of the rounds.
 const SAMPLES: u32 = 16;
+/// A row of a plain table takes as much work as this many places of an array.
+const TABLE_ROW_WORK: f64 = 100.0;
 
 /// The size of a game, foreseen.
 pub(super) struct Forecast {
@@ -58,6 +60,17 @@ impl Forecast {
         let start = (round * self.goal.lowest_gain as f64).max(known as f64);
         let end = (round * self.goal.highest_gain as f64 + 1.0).min(self.goal.target as f64);
         (end - start).max(0.0)
+    }
+
+    /// The cost of exact plain tables, if the totals are so far apart that those beat arrays.
+    pub fn sparse_cost(&self) -> Option<Cost> {
+        let rounds = self.rounds(f64::INFINITY);
+        let rows = sorted_rolls(rounds, self.faces).min(self.goal.target as f64);
+        let longest_row = samples(rounds).map(|round| self.totals(round, 0)).fold(0.0, f64::max);
+        let bits = rounds * self.bits_each;
+        let work = rounds * rows * (self.faces + 1.0) * (TABLE_ROW_WORK + words_for(bits) * words_for(self.bits_each));
+        // With one short gain there is one total for each round, however many rounds there are.
+        (rows.max(rounds) * TABLE_ROW_WORK < longest_row).then(|| Cost::new(work, 0.0).with_bits(bits))
     }
 
     /// For the totals from `known` up.

@@ -7,6 +7,7 @@ mod exact;
 mod floating;
 mod forecast;
 mod game;
+mod sparse;
 #[cfg(test)]
 mod tests;
 
@@ -19,7 +20,7 @@ use super::Sum;
 use crate::distribution::Distribution;
 use crate::error::{Error, Result};
 use crate::meter::Meter;
-use crate::number::gcd;
+use crate::number::{Count, Wide, gcd};
 
 /// How many rounds it takes to reach a target, when each round is an independent roll of the same gains.
 pub(crate) struct Rounds {
@@ -87,6 +88,12 @@ impl Rounds {
         self.exact.take_if(|game| !game.leads_to(goal));
         self.floating.take_if(|game| !game.leads_to(goal));
         let forecast = Forecast::new(&self.gains, goal, meter)?;
+        if let Some(cost) = forecast.sparse_cost() {
+            if meter.goes_exact(self.gains.is_exact(), cost)? {
+                return sparse::play::<Count>(&self.gains, goal, meter);
+            }
+            return sparse::play::<Wide>(&self.gains, goal, meter);
+        }
         let whole = forecast.exact_cost(0);
         let left = forecast.exact_cost(self.exact.as_ref().map_or(0, Game::target));
         // A target that would not be exact alone is not exact in a sweep either.

@@ -68,15 +68,36 @@ proptest! {
 }
 
 #[test]
-fn skipped_rounds_lose_nothing() {
-    for (faces, targets) in [
-        (&[1, 2, 3][..], &[2000, 2001, 2004, 2600][..]),
-        (&[0, 1, 1, 2], &[1500, 1501, 1900]),
-        (&[1, 1, 1, 1, 1, 1, 1, 9], &[2000, 2300]),
-    ] {
+fn totals_that_are_far_apart_need_no_arrays() {
+    const BILLION: i64 = 1_000_000_000;
+    for faces in [&[BILLION, 2 * BILLION + 1][..], &[0, BILLION + 1, 3 * BILLION, 99 * BILLION]] {
         let gains = Distribution::from_faces(faces.iter().copied()).unwrap();
-        let alone = |target| Rounds::new(gains.clone()).to_reach(target, TAIL, &meter(Precision::Exact)).unwrap();
-        check(&gains, targets, |target| alone(target).rounds);
+        check(&gains, &[2 * BILLION, 5 * BILLION + 2], |target| by_whole_tables(&gains, target));
+    }
+}
+
+#[test]
+fn long_games_keep_their_tails() {
+    let gains = Distribution::from_faces([1, 1, 1, 1, 1, 2, 3]).unwrap();
+    let alone = |target| Rounds::new(gains.clone()).to_reach(target, TAIL, &meter(Precision::Exact)).unwrap();
+    check(&gains, &[700, 701, 720], |target| alone(target).rounds);
+}
+
+#[test]
+fn skipped_rounds_lose_nothing() {
+    let meter = meter(Precision::Float);
+    for faces in [&[1, 2, 3][..], &[0, 1, 1, 2], &[1, 1, 1, 1, 1, 1, 1, 4]] {
+        let gains = Distribution::from_faces(faces.iter().copied()).unwrap();
+        let skipping = Rounds::new(gains.clone()).to_reach(9000, TAIL, &meter).unwrap().rounds;
+        // A game that starts with a low target has skipped nothing.
+        let mut from_start = Rounds::new(gains);
+        from_start.to_reach(5, TAIL, &meter).unwrap();
+        let played = from_start.to_reach(9000, TAIL, &meter).unwrap().rounds;
+        assert_eq!((skipping.lowest(), skipping.highest()), (played.lowest(), played.highest()));
+        for (rounds, &chance) in Wide::table(&played, &meter).unwrap().rows().filter(|row| *row.1 > Wide::TRUSTED) {
+            let error = (skipping.exactly(rounds).wide() / chance).to_f64() - 1.0;
+            assert!(error.abs() < 1e-11, "{faces:?}: {rounds} rounds are off by {error:e}");
+        }
     }
 }
 
