@@ -1,8 +1,22 @@
 //! The total of many dice. A [`Sum`] names the dice and leaves the table unbuilt until it is needed.
+//!
+//! `3d6 + d8 + 2` is two terms and a lowest total of 6. Adding to it, or multiplying it, only changes that list.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `choose` | Whether a sum becomes a table or a formula, and exact or floating |
+//! | `exact`, `floating` | Its table, by the cheapest method |
+//! | `fair`, `weighted` | Its formula, and the recurrences for its counts |
+//! | `repeated` | Adding two tables at a time |
+//! | `dense` | Adding one die at a time to a floating array |
+//! | `comparison`, `divided` | A sum against another, or over a number, with no table |
+//! | `compound`, `rounds` | A random number of dice; the number of dice that reach a target |
+//! | `totals` | The public methods |
 
 mod choose;
 mod comparison;
 mod compound;
+mod dense;
 mod divided;
 mod exact;
 mod fair;
@@ -17,7 +31,7 @@ use crate::error::{Error, Result};
 use crate::meter::Meter;
 use crate::number::{Chance, Wide, gcd};
 
-pub(crate) use compound::{compound, compound_work};
+pub(crate) use compound::{compound, compound_of_choices, compound_work};
 pub(crate) use rounds::{Reached, Rounds};
 pub use totals::{sum_probabilities, sum_probabilities_with};
 
@@ -30,7 +44,7 @@ const MERGE_REACH: usize = 256;
 /// Independent dice and a constant, added up.
 #[derive(Clone, Debug)]
 pub(crate) struct Sum {
-    /// Each die has two faces or more.
+    /// Each die has two faces or more. The constant is not stored: it is what makes the lowest total `lowest`.
     terms: Vec<Alike>,
     lowest: i64,
     highest: i64,
@@ -40,13 +54,12 @@ pub(crate) struct Sum {
     floating: bool,
 }
 
-fn too_many_dice() -> Error {
-    Error::limit("dice-limit", "a roll can have at most a trillion alike dice").with_hint("roll fewer dice")
-}
-
 /// Refuses more dice than a roll may have.
 pub(crate) fn check_count(dice: u64) -> Result<()> {
-    if dice > MAX_DICE { Err(too_many_dice()) } else { Ok(()) }
+    if dice <= MAX_DICE {
+        return Ok(());
+    }
+    Err(Error::limit("dice-limit", "a roll can have at most a trillion alike dice").with_hint("roll fewer dice"))
 }
 
 impl Sum {
@@ -60,7 +73,8 @@ impl Sum {
             return Err(Error::call("no-sides", "a distribution with no outcome cannot be rolled"));
         };
         // A total that has no table gives its own dice, so that adding to it needs none either.
-        if let Some(formula) = die.formula().filter(|formula| !(formula.is_one_fair_die() && die.is_exact()))
+        if let Some(formula) = die.formula()
+            && !(formula.is_one_fair_die() && die.is_exact())
             && let Some(parts) = formula.dice()
         {
             return Sum { floating: !die.is_exact(), ..Sum::from_lowest(lowest, &parts)? }.times(dice);
@@ -74,9 +88,7 @@ impl Sum {
     pub fn from_lowest(lowest: i64, dice: &[Alike]) -> Result<Sum> {
         let mut sum = Sum::constant(lowest);
         for Alike { die, dice } in dice {
-            if *dice > MAX_DICE {
-                return Err(too_many_dice());
-            }
+            check_count(*dice)?;
             let span = die.span().checked_mul(*dice).ok_or_else(Error::overflow)?;
             sum.highest = sum.highest.checked_add_unsigned(span).ok_or_else(Error::overflow)?;
             sum.terms.extend((span > 0).then(|| Alike { die: die.clone(), dice: *dice }));
@@ -92,6 +104,16 @@ impl Sum {
         self.highest
     }
 
+    /// From the lowest total to the highest.
+    fn span(&self) -> u64 {
+        self.highest.abs_diff(self.lowest)
+    }
+
+    /// The largest step that reaches every total from the lowest; 0 if there is just one.
+    fn step(&self) -> u64 {
+        self.terms.iter().fold(0, |step, term| gcd(step, term.die.step()))
+    }
+
     /// The total of this many independent rolls of the whole sum.
     pub fn times(mut self, rolls: u64) -> Result<Sum> {
         if rolls == 0 {
@@ -101,11 +123,13 @@ impl Sum {
         self.lowest = scale(self.lowest)?;
         self.highest = scale(self.highest)?;
         for term in &mut self.terms {
-            term.dice = term.dice.checked_mul(rolls).filter(|dice| *dice <= MAX_DICE).ok_or_else(too_many_dice)?;
+            term.dice = term.dice.saturating_mul(rolls);
+            check_count(term.dice)?;
         }
         Ok(self)
     }
 
+    /// The total of this and an independent roll of `other`. Alike dice become one term.
     pub fn plus(mut self, other: &Sum) -> Result<Sum> {
         self.lowest = self.lowest.checked_add(other.lowest).ok_or_else(Error::overflow)?;
         self.highest = self.highest.checked_add(other.highest).ok_or_else(Error::overflow)?;
@@ -113,8 +137,10 @@ impl Sum {
         self.floating |= other.floating;
         for term in &other.terms {
             match self.terms.iter_mut().rev().take(MERGE_REACH).find(|mine| mine.die.is_same(&term.die)) {
-                Some(mine) if mine.dice + term.dice > MAX_DICE => return Err(too_many_dice()),
-                Some(mine) => mine.dice += term.dice,
+                Some(mine) => {
+                    mine.dice += term.dice;
+                    check_count(mine.dice)?;
+                }
                 None => self.terms.push(term.clone()),
             }
         }
@@ -127,17 +153,20 @@ impl Sum {
             return Ok(Sum::constant(0));
         }
         let scale = |number: i64| number.checked_mul(factor).ok_or_else(Error::overflow);
-        let mut ends = [scale(self.lowest)?, scale(self.highest)?];
-        ends.sort_unstable();
+        let one_end = scale(self.lowest)?;
+        let other_end = scale(self.highest)?;
         let term = |term: &Alike| Ok(Alike { die: term.die.scaled(factor, meter)?, dice: term.dice });
         let terms = self.terms.iter().map(term).collect::<Result<_>>()?;
-        Ok(Sum { terms, lowest: ends[0], highest: ends[1], ..*self })
+        Ok(Sum { terms, lowest: one_end.min(other_end), highest: one_end.max(other_end), ..*self })
     }
 
     /// The product of the two, if one is a constant and the other is better left without a table.
     pub fn by_constant(&self, other: &Sum, meter: &Meter) -> Result<Option<Sum>> {
         let (sum, factor) = if self.terms.is_empty() { (other, self) } else { (self, other) };
-        factor.only_outcome().filter(|_| !sum.is_quick_to_list()).map(|factor| sum.scaled(factor, meter)).transpose()
+        match factor.only_outcome() {
+            Some(factor) if !sum.is_quick_to_list() => sum.scaled(factor, meter).map(Some),
+            _ => Ok(None),
+        }
     }
 
     pub fn negated(&self, meter: &Meter) -> Result<Sum> {
@@ -176,7 +205,7 @@ impl Sum {
         (self.terms.is_empty() && !self.unsure).then_some(self.lowest)
     }
 
-    /// Means and variances add.
+    /// The mean and the variance, which are the sums of those of the dice.
     pub fn moments(&self, meter: &Meter) -> Result<Moments> {
         let mut constant = i128::from(self.lowest);
         let mut mean = 0.0;
@@ -193,8 +222,8 @@ impl Sum {
 
     /// A percentile in floating point, without the table.
     pub fn far_outcome_at_share(&self, share: Share, meter: &Meter) -> Result<i64> {
-        let step = self.terms.iter().fold(0, |step, term| gcd(step, term.die.step())).max(1);
-        let places = (self.highest.abs_diff(self.lowest) / step).saturating_add(1);
+        let step = self.step().max(1);
+        let places = (self.span() / step).saturating_add(1);
         let spacing = Spacing { lowest: self.lowest, step, places };
         share.search(spacing, self.moments(meter)?, &|event| self.far_chance(event, meter), meter)
     }

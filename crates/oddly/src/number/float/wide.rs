@@ -61,10 +61,12 @@ impl Wide {
             return Wide::ZERO;
         }
         while digits >= two_to(256) {
-            (digits, scale) = (digits * two_to(-STEP), scale + 1);
+            digits *= two_to(-STEP);
+            scale += 1;
         }
         while digits < two_to(-256) {
-            (digits, scale) = (digits * two_to(STEP), scale - 1);
+            digits *= two_to(STEP);
+            scale -= 1;
         }
         Wide { digits, scale: scale.clamp(-MAX_SCALE, MAX_SCALE) }
     }
@@ -74,6 +76,15 @@ impl Wide {
     pub fn scaled(number: f64, power: i64) -> Wide {
         let number = Wide::new(number);
         Wide::settle(number.digits * two_to(power.rem_euclid(STEP)), number.scale + power.div_euclid(STEP))
+    }
+
+    /// The same for a normal number above zero.
+    #[inline(always)]
+    pub fn of_normal(number: f64, power: i64) -> Wide {
+        let (digits, own_power) = split(number);
+        let power = power + own_power;
+        let scale = (power + STEP / 2).div_euclid(STEP);
+        Wide::settle(digits * two_to(power - STEP * scale), scale)
     }
 
     /// The same for a whole number of at most 54 bits, which mostly has 53.
@@ -185,7 +196,8 @@ impl PartialOrd for Wide {
 impl std::iter::Sum for Wide {
     /// Adds in blocks, so that rounding does not pile up over millions of rows.
     fn sum<I: Iterator<Item = Wide>>(numbers: I) -> Wide {
-        let (mut total, mut block) = (Wide::ZERO, Wide::ZERO);
+        let mut total = Wide::ZERO;
+        let mut block = Wide::ZERO;
         for (i, number) in numbers.enumerate() {
             block += number;
             if i % 1024 == 1023 {
