@@ -47,6 +47,8 @@ fn spellings_and_dialects() {
             "let a = d4; (a >= 3) + (a == 4) * (let b = d4; b + (b == 4) * (let c = d4; c + (c == 4) * d4))",
         ),
         ("foundry: 3d4x1=4", "3d4ra4"),
+        ("avrae: 40d4p2ro1", "40d{1,2,3,4,0,0,0,0,3,3,3,3,4,4,4,4}"),
+        ("foundry: 2d2p2r1=1", "d{0: 2, 1: 2, 2: 3, 3: 1}"),
         ("foundry: {2d6}cs>=8", "(2d6) >= 8"),
         ("avrae: 2d4!=5", "2d4 != 5"),
         ("avrae: 3d6k1k2", "3d{1,2,0,0,0,0}"),

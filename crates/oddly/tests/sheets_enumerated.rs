@@ -45,7 +45,7 @@ enum Number {
     Ask(&'static str, Pool, Box<Number>),
     Pairs(Pool, Pool),
     Two(&'static str, Box<Number>, Box<Number>),
-    LetNumber(Box<Number>, Box<Number>),
+    LetSingle(Box<Number>, Box<Number>),
     LetPool(usize, Pool, Box<Number>),
 }
 
@@ -133,7 +133,7 @@ impl Number {
             Number::Ask(form, pool, number) => filled(form, pool.text(), || number.text()),
             Number::Pairs(a, b) => format!("pairs({} > {})", a.text(), b.text()),
             Number::Two(form, a, b) => format!("({})", filled(form, a.text(), || b.text())),
-            Number::LetNumber(value, body) => format!("(let n = {} + 0; {})", value.text(), body.text()),
+            Number::LetSingle(value, body) => format!("(let n = {} + 0; {})", value.text(), body.text()),
             Number::LetPool(name, pool, body) => {
                 format!("(let {} = {}; {})", ["p", "q"][*name], pool.text(), body.text())
             }
@@ -152,7 +152,7 @@ impl Number {
                 a.play(dice, names).iter().zip(b.play(dice, names)).filter(|(a, b)| *a > b).count() as i64
             }
             Number::Two(form, a, b) => Number::joined(form, a.play(dice, names), || b.play(dice, names)),
-            Number::LetNumber(value, body) => {
+            Number::LetSingle(value, body) => {
                 let n = value.play(dice, names);
                 body.play(dice, &Names { n, ..names.clone() })
             }
@@ -259,7 +259,7 @@ fn numbers() -> BoxedStrategy<Number> {
             2 => ask(inner.clone()),
             1 => (pools.clone(), pools.clone()).prop_map(|(a, b)| Number::Pairs(a, b)),
             6 => (select(joins.to_vec()), inner.clone(), inner.clone()).prop_map(|(form, a, b)| Number::Two(form, a.into(), b.into())),
-            1 => (inner.clone(), inner.clone()).prop_map(|(value, body)| Number::LetNumber(value.into(), body.into())),
+            1 => (inner.clone(), inner.clone()).prop_map(|(value, body)| Number::LetSingle(value.into(), body.into())),
             2 => (0usize..2, pools, inner).prop_map(|(name, pool, body)| Number::LetPool(name, pool, body.into())),
         ]
     };

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::arithmetic::Function;
-use super::check::{Call, Output, Program, check};
+use super::check::{Call, Output, Program, Results, check};
 use super::read::{Shape, read};
 use crate::error::{Note, Result, Span};
 use crate::meter::Meter;
@@ -45,6 +45,13 @@ impl Checked {
     /// What is done to a result that is not whole.
     pub fn rounding(&self) -> Function {
         if self.dialect == Dialect::Avrae { Function::Truncate } else { Function::Floor }
+    }
+
+    /// A result that is a record with nothing in it: `hits 0, ones 0`.
+    pub fn text_of_blank(&self, results: &Results) -> String {
+        let fields = self.program.fields.iter().enumerate().filter(|(number, _)| results.fields.contains(number));
+        let texts: Vec<String> = fields.map(|(_, field)| format!("{field} 0")).collect();
+        if texts.is_empty() { self.text_of(Value::BLANK) } else { texts.join(", ") }
     }
 
     /// A call as an error shows it: `attack(7)`.

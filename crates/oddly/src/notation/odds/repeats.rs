@@ -77,7 +77,7 @@ impl Evaluator<'_> {
         self.given_each(&targets, &mut |this, target| {
             let target = store.whole_number(target).ok_or_else(Error::overflow)?;
             let Reached { rounds, is_cut_short } =
-                this.to_reach(&gains, target).map_err(|error| program.about(error, each))?;
+                this.rounds_to_reach(&gains, target).map_err(|error| program.about(error, each))?;
             if is_cut_short {
                 let message =
                     "the rounds have no upper bound; they are cut off where a chance of less than 1e-12 remains";
@@ -88,7 +88,7 @@ impl Evaluator<'_> {
         })
     }
 
-    fn to_reach(&mut self, gains: &Distribution, target: i64) -> Result<Reached> {
+    fn rounds_to_reach(&mut self, gains: &Distribution, target: i64) -> Result<Reached> {
         let kept = &mut self.memory.rounds;
         let known = kept.iter().position(|rounds| rounds.is_of(gains));
         let mut rounds = known.map_or_else(|| Rounds::new(gains.clone()), |index| kept.remove(index));

@@ -13,6 +13,8 @@ use crate::notation::world::{World, numbered_die};
 use crate::outcome::Odds;
 use crate::pool::{self, Chain, Chains, Plan, Reach, Step, enough_depth, modified};
 
+use crate::sum::compound_of_choices;
+
 const COUNT: &str = "the number of dice";
 
 impl<'a> Evaluator<'a> {
@@ -26,12 +28,29 @@ impl<'a> Evaluator<'a> {
             }
             Sides::Numbered(sides) => {
                 let sizes = self.odds(*sides)?;
+                if let Some(total) = self.plain_dice_of_any_size(&term.rules, &counts, &sizes)? {
+                    return Ok(total);
+                }
                 self.given_each(&sizes, &mut |this, size| {
                     let faces = numbered_die(counts.highest().unwrap_or(0) as u64, size, *sides, this.checked)?;
                     this.term_with_faces(&term.rules, &counts, &faces)
                 })
             }
         }
+    }
+
+    /// `(d100)d(d100)`, where the kernel for sums can do better than a table for each size.
+    fn plain_dice_of_any_size(&self, rules: &Rules, counts: &Distribution, sizes: &Odds) -> Result<Option<Odds>> {
+        let is_plain = rules.modifiers.is_empty() && rules.doubt.is_none();
+        if !is_plain || counts.len() == 1 || matches!(sizes, Odds::Certain(_)) {
+            return Ok(None);
+        }
+        let sizes = sizes.values(self.store, self.meter)?;
+        if sizes.lowest() < Some(1) {
+            return Ok(None);
+        }
+        let die = |sides: i64| Distribution::fair(1, sides as u64, self.meter);
+        compound_of_choices(counts, &sizes, &die, self.meter).map(|total| Some(Odds::of_values(total)))
     }
 
     fn term_with_faces(&mut self, rules: &Rules, counts: &Distribution, faces: &DieFaces) -> Result<Odds> {

@@ -168,7 +168,8 @@ impl Roller {
         let is_listed = self.odds.as_ref().is_some_and(|odds| !odds.values.is_empty());
         let number = checked.store.whole_number(value).filter(|_| !is_listed);
         let name = match number {
-            None => Some(checked.text_of(if value == Value::ZERO { Value::BLANK } else { value })),
+            None if value == Value::ZERO => Some(checked.text_of_blank(&output.results)),
+            None => Some(checked.text_of(value)),
             Some(place) if output.results.is_contest => Some(CONTEST[place as usize].into()),
             Some(truth) if output.results.is_yes_or_no => Some(if truth == 1 { "yes" } else { "no" }.into()),
             Some(_) => None,

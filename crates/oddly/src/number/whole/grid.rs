@@ -43,6 +43,10 @@ impl Grid {
         &self.words
     }
 
+    pub fn stretch(&self, rows: std::ops::Range<usize>) -> &[Word] {
+        &self.words[rows.start * self.width..rows.end * self.width]
+    }
+
     #[inline]
     pub fn row_mut(&mut self, row: usize) -> &mut [Word] {
         &mut self.words[row * self.width..][..self.width]

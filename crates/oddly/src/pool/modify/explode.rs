@@ -124,15 +124,8 @@ impl Chains<'_> {
         rolls_after: u32,
         catalogue: &mut Catalogue,
     ) -> Result<Distribution> {
-        let mut one = |die: &Distribution| {
-            if die.is_empty() {
-                return Ok(Distribution::empty());
-            }
-            let kind = catalogue.kind(die);
-            catalogue.just(kind, 1, self.meter)
-        };
-        let others = one(&roll.others)?;
-        let matching = one(&roll.matching)?;
+        let others = catalogue.one(&roll.others, self.meter)?;
+        let matching = catalogue.one(&roll.matching, self.meter)?;
         let matching = catalogue.together(&matching, rest, self.meter)?;
         either(&roll.which, &matching, &others, &self.match_factor(rolls_after), self.meter)
     }

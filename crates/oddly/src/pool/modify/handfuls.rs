@@ -90,6 +90,15 @@ impl Catalogue {
         self.case_of(Vec::new(), meter).map(Distribution::certain)
     }
 
+    /// The handful of one such die. It has no cases if the die has no faces.
+    pub fn one(&mut self, die: &Distribution, meter: &Meter) -> Result<Distribution> {
+        if die.is_empty() {
+            return Ok(Distribution::empty());
+        }
+        let kind = self.kind(die);
+        self.just(kind, 1, meter)
+    }
+
     /// Two independent random handfuls together.
     pub fn together(&mut self, a: &Distribution, b: &Distribution, meter: &Meter) -> Result<Distribution> {
         let both = |a, b| {

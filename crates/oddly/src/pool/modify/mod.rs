@@ -10,6 +10,7 @@ mod step;
 mod worth;
 
 pub(in crate::pool) use handfuls::Handfuls;
+use handfuls::{Catalogue, either};
 pub(crate) use step::{Change, Explode, Extra, Reach, Repeat, Step, Test};
 pub(crate) use worth::Counted;
 use worth::face_of;
@@ -18,7 +19,7 @@ use super::plan::{Dice, Form, Loose, Plan};
 use crate::distribution::{Distribution, check_condition};
 use crate::error::{Error, Result};
 use crate::meter::Meter;
-use crate::number::Weight;
+use crate::number::{Ways, Weight};
 use crate::outcome::{Odds, Store, Value};
 
 /// The dice of a term as its steps are applied.
@@ -33,7 +34,17 @@ struct Modifier<'p, 'a> {
 /// The dice after these steps. New rolls are made with `die`, whose outcomes are values.
 pub(crate) fn modified(plan: &mut Plan, dice: Dice, die: Option<&Distribution>, steps: &[Step]) -> Result<Counted> {
     let mut modifier = Modifier { plan, fresh: die.cloned(), rerolled: die.cloned() };
-    steps.iter().try_fold(Counted::plain(dice), |counted, step| modifier.apply(counted, step))
+    let mut counted = Counted::plain(dice);
+    for (index, step) in steps.iter().enumerate() {
+        counted = match step {
+            Step::Filter(test) if steps[index..].iter().any(Step::rolls_again) => {
+                counted.dice = modifier.filter_before_new_rolls(counted.dice, test)?;
+                counted
+            }
+            step => modifier.apply(counted, step)?,
+        };
+    }
+    Ok(counted)
 }
 
 pub(super) fn cannot_compute(what: &str) -> Error {
@@ -87,6 +98,21 @@ impl Modifier<'_, '_> {
         self.rerolled = self.rerolled.as_ref().map(&mut rerolled).transpose()?;
         loose.replace_dice(&mut rerolled)?;
         Ok(Dice(Form::Loose(loose)))
+    }
+
+    /// Drops the dice that do not match, and leaves the others independent, as new rolls need them.
+    fn filter_before_new_rolls(&mut self, dice: Dice, test: &Test) -> Result<Dice> {
+        let Plan { store, meter, .. } = *self.plan;
+        let before = Handfuls::of_term(self.loosened(dice)?, meter)?;
+        let mut catalogue = Catalogue::default();
+        let mut becomes = Vec::new();
+        for die in before.kinds() {
+            let parts = Parts::of(die, test, store, meter)?;
+            let kept = catalogue.one(&parts.matching, meter)?;
+            becomes.push(either(&parts.which, &kept, &catalogue.no_dice(meter)?, &Ways::ONE, meter)?);
+        }
+        let cases = catalogue.each_die(&before, &becomes, meter)?;
+        Ok(Dice(Form::Loose(Loose::of(Handfuls::new(catalogue, cases, before.copies())))))
     }
 
     /// The dice as independent ones. After a keep they are not, so every roll of the kept dice is listed.

@@ -68,7 +68,7 @@ impl Arranger<'_> {
         let callees: Vec<Vec<u32>> = bodies.iter().map(|body| self.callees(*body)).collect();
         // How many calls can be under way at once, below each function.
         let mut heights = vec![0; bodies.len()];
-        for group in components(bodies.len(), &|function| &callees[function]).groups() {
+        for group in components(&callees) {
             let members = || group.iter().map(|function| *function as usize);
             let called = || members().flat_map(|function| &callees[function]).map(|callee| *callee as usize);
             let height = 1 + called().map(|callee| heights[callee]).max().unwrap_or(0);

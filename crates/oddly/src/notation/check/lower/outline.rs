@@ -102,7 +102,7 @@ impl<'a> Outline<'a> {
         }
         self.is_recursive = vec![false; callees.len()];
         self.may_give_pool = vec![false; callees.len()];
-        for group in components(callees.len(), &|definition| &callees[definition]).groups() {
+        for group in &components(&callees) {
             let is_recursive = group.len() > 1 || callees[group[0] as usize].contains(&group[0]);
             // What a name in a definition stands for is not known here, so it may be a pool.
             let gives_pool =

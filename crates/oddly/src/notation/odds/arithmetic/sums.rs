@@ -58,7 +58,7 @@ impl Arithmetic<'_> {
         }
         let half = self.times(each, count / 2)?;
         let even = self.by_pairs(Operator::Add, &half, &half)?;
-        if count % 2 == 0 { Ok(even) } else { self.by_pairs(Operator::Add, &even, each) }
+        if count.is_multiple_of(2) { Ok(even) } else { self.by_pairs(Operator::Add, &even, each) }
     }
 
     /// The total of a rolled number of rolls.

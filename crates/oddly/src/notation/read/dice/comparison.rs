@@ -3,7 +3,7 @@
 use super::tests::expression_in_test;
 use crate::error::{Result, Span};
 use crate::notation::read::Parser;
-use crate::notation::syntax::{Doubt, Expr, Node};
+use crate::notation::syntax::{Doubt, Expr, Node, Source};
 use crate::options::Dialect;
 use crate::outcome::Relation;
 
@@ -32,7 +32,14 @@ impl Parser<'_> {
         let touches = sign.touches && term.as_ref().is_some_and(|term| term.rules.span.end == end);
         match (self.dialect, term) {
             (Dialect::Default, Some(term)) if relation != Relation::Unequal || (touches && !is_not_equal) => {
-                term.rules.doubt = sign.number.map(|number| Doubt { relation, number, touches, right: right.span });
+                // The pooled dice of `{2d4+1}` cannot be counted in this dialect.
+                let can_be_counted = !matches!(term.source, Source::Loose { .. });
+                term.rules.doubt = sign.number.filter(|_| can_be_counted).map(|number| Doubt {
+                    relation,
+                    number,
+                    touches,
+                    right: right.span,
+                });
                 Ok(relation)
             }
             (Dialect::Roll20, _) if is_not_equal => Ok(relation),

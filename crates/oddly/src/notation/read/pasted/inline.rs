@@ -47,7 +47,8 @@ pub(in crate::notation::read) fn with_inline_numbers(
             '[' if is_bracket => open.push(Open { start: done.len() - 2, rolls_dice: false }),
             ']' if is_bracket => {
                 let Some(Open { start, rolls_dice }) = open.pop() else { break };
-                let may_replace = !rolls_dice && !(is_macro && open.is_empty());
+                let is_output = is_macro && open.is_empty();
+                let may_replace = !rolls_dice && !is_output;
                 let is_replaced = may_replace && replace(&mut done, start, letters.get(at + 2), text, dialect);
                 open.iter_mut().rev().take(1).for_each(|outer| outer.rolls_dice |= !is_replaced);
             }
