@@ -3,9 +3,9 @@
 //! `let p = 5d10; {hits: count(p >= 8), ones: count(p == 1)}` has the fields `hits` and `ones`. Each pair of values
 //! that can occur is one record, and the output's table gives the chance of each record.
 
-use std::collections::BTreeSet;
 use std::fmt;
 
+use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use super::output::{Meaning, Output, Sweep};
@@ -41,7 +41,7 @@ impl fmt::Display for FieldValue {
 pub(crate) struct Records {
     /// The names of the fields, in the order first written.
     pub fields: Vec<String>,
-    /// In ascending order, each with one value for each field.
+    /// Each has one value for each field. Numbers ascend, and names keep the order in which they were written.
     pub rows: Vec<Vec<FieldValue>>,
 }
 
@@ -100,10 +100,16 @@ impl Records {
         if let Some(outcomes) = values.clone().map(number).collect() {
             return Ok(Field { meaning: Meaning::Number, outcomes });
         }
-        let distinct = Vec::from_iter(BTreeSet::from_iter(values.clone()));
-        let outcome = |value| distinct.partition_point(|other| *other < value) as i64;
-        let names = distinct.iter().map(ToString::to_string).collect();
-        Ok(Field { meaning: Meaning::Names(names), outcomes: values.map(outcome).collect() })
+        let mut names = Vec::new();
+        let mut known = FxHashMap::default();
+        let outcome = |value| {
+            *known.entry(value).or_insert_with_key(|value: &&FieldValue| {
+                names.push(value.to_string());
+                names.len() as i64 - 1
+            })
+        };
+        let outcomes = values.map(outcome).collect();
+        Ok(Field { meaning: Meaning::Names(names), outcomes })
     }
 }
 

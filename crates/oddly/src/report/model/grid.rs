@@ -16,8 +16,8 @@ use crate::report::{Layout, Output, Records};
 /// The work of finding one cell's figure.
 const CELL_WORK: usize = 300;
 /// How far the values of two fields are folded, so that their grid fits a screen.
-const FIELD_DOWN: Length = Length { whole: 25, folded: 25 };
-const FIELD_ACROSS: Length = Length { whole: 12, folded: 12 };
+const FIELD_DOWN: Length = Length { whole: 25, folded: 25, tail: 0.5 };
+const FIELD_ACROSS: Length = Length { whole: 12, folded: 12, tail: 0.5 };
 
 /// The rows of a grid, or its columns.
 #[derive(Default)]

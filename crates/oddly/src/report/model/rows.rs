@@ -32,12 +32,14 @@ pub(super) struct Length {
     pub whole: usize,
     /// Folding leaves at most about this many.
     pub folded: usize,
+    /// The most that a folded tail holds, in percent.
+    pub tail: f64,
 }
 
 impl Length {
     /// A d100 just fits.
-    pub const TABLE: Length = Length { whole: 100, folded: 50 };
-    pub const UNLIMITED: Length = Length { whole: usize::MAX, folded: usize::MAX };
+    pub const TABLE: Length = Length { whole: 100, folded: 50, tail: TAIL };
+    pub const UNLIMITED: Length = Length { whole: usize::MAX, folded: usize::MAX, tail: TAIL };
 }
 
 /// One row: a range of outcomes, or a named result.
@@ -108,15 +110,16 @@ pub(crate) fn every_row(outputs: &[Output]) -> impl Iterator<Item = Row<'_>> {
     outcomes.chain(possible_names(outputs.iter()).into_iter().map(Row::Name))
 }
 
-/// The outcomes between the tails that are too thin to be seen; `None` if there are no outcomes.
+/// The outcomes between the tails that hold this percentage each; `None` if there are no outcomes.
 pub(super) fn bulk<'a>(
     tables: impl Iterator<Item = &'a Distribution>,
+    tail: f64,
     meter: &Meter,
 ) -> Result<Option<RangeInclusive<i64>>> {
     let mut bulk = None::<RangeInclusive<i64>>;
     for table in tables {
-        let low = table.outcome_at_share(Share::new(TAIL)?, meter)?;
-        let high = table.outcome_at_share(Share::new(100.0 - TAIL)?, meter)?;
+        let low = table.outcome_at_share(Share::new(tail)?, meter)?;
+        let high = table.outcome_at_share(Share::new(100.0 - tail)?, meter)?;
         if let Some((low, high)) = low.zip(high) {
             bulk = Some(bulk.map_or(low..=high, |so_far| low.min(*so_far.start())..=high.max(*so_far.end())));
         }
@@ -189,7 +192,7 @@ impl<'a> Rows<'a> {
         if let Some(rows) = Rows::all(outputs, length.whole) {
             return Ok(rows);
         }
-        let bulk = bulk(numbered(outputs), meter)?.unwrap_or(ALL);
+        let bulk = bulk(numbered(outputs), length.tail, meter)?.unwrap_or(ALL);
         let group_size = group_size(outputs, &bulk, length.folded);
         let first = *group_of(*bulk.start(), group_size).start();
         let last = *group_of(*bulk.end(), group_size).end();

@@ -39,15 +39,15 @@ pub(super) fn chart(outputs: &[Output], view: View, meter: &Meter) -> Result<Cha
     Ok(chart)
 }
 
-/// A group of bars for each row of the table.
+/// A group of bars for each row of the table, with no bar for a blank cell.
 fn level_bars(outputs: &[Output], drawn: Vec<Drawn>, view: View, meter: &Meter) -> Result<Chart> {
     let rows = Rows::folded(outputs, Length::TABLE, meter)?;
     let spread = Spread::new(rows.len(), MOST_BARS / drawn.len().max(1));
     let mut chart = Chart { shape: Shape::Bars, places: spread.pick(rows.labels()).collect(), ..Chart::default() };
     for Drawn { output, name } in drawn {
         let chances = spread.pick(rows.chances(output, view, Need::Rough, meter)?);
-        let point = |(at, chance): (i64, Option<Chance>)| Point { at, value: chance.map_or(0.0, |own| own.to_f64()) };
-        chart.series.push(Series { name, points: (0..).zip(chances).map(point).collect(), breaks: Vec::new() });
+        let point = |(at, chance): (i64, Option<Chance>)| Some(Point { at, value: chance?.to_f64() });
+        chart.series.push(Series { name, points: (0..).zip(chances).filter_map(point).collect(), breaks: Vec::new() });
     }
     chart.remarks.extend(spread.remark("rows"));
     Ok(chart)
@@ -73,7 +73,7 @@ impl NumberLine {
         let (Some(lowest), Some(highest)) = (lowest, highest) else { return Ok(None) };
         let mut totals = lowest..=highest;
         if span(&totals) > SHORT_SPAN {
-            totals = bulk(tables.clone(), meter)?.unwrap_or(totals);
+            totals = bulk(tables.clone(), TAIL, meter)?.unwrap_or(totals);
         }
         // The columns of `10*d6` are ten totals wide.
         let step = if drawn.len() == 1 { i128::from(step_within(tables, &totals)) } else { 1 };

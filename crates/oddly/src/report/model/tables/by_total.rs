@@ -169,29 +169,40 @@ impl<'a> ByTotal<'a> {
         Ok(Rows::of(outcomes, &self.outputs))
     }
 
-    /// The rows of the whole table, unless it is too long to hold.
-    fn held_rows(&self) -> Result<Option<Rows<'_>>> {
+    /// Whether the table of every row can be held whole.
+    fn can_be_held(&self) -> Result<bool> {
         let Cells { layout, meter } = self.cells;
-        if !layout.all {
-            return Rows::folded(&self.outputs, Length::TABLE, meter).map(Some);
-        }
-        if !layout.transpose {
-            return Ok(Rows::all(&self.outputs, HELD_CELLS / self.outputs.len()));
-        }
+        let most_cells = if layout.transpose { (meter.max_memory() / CELL_BYTES) as usize } else { HELD_CELLS };
+        let fits = Rows::all(&self.outputs, most_cells / self.outputs.len()).is_some();
         // A transposed table has its totals across, so it cannot be written a line at a time. It must fit in memory.
-        let most_cells = (meter.max_memory() / CELL_BYTES) as usize;
-        let rows = Rows::all(&self.outputs, most_cells / self.outputs.len());
-        if rows.is_none() {
+        if layout.transpose && !fits {
             meter.reserve(f64::INFINITY)?;
         }
-        Ok(rows)
+        Ok(fits)
     }
 
     fn filled(self, mut table: Table<'a>) -> Result<Table<'a>> {
+        let Cells { layout, meter } = self.cells;
+        let is_endless = layout.all && !self.can_be_held()?;
+        if is_endless {
+            self.push_rows(&self.sample()?, &mut table)?;
+        } else if layout.all {
+            self.every_line(&mut |line| table.push(line.clone(), meter))?;
+        } else {
+            self.push_rows(&Rows::folded(&self.outputs, Length::TABLE, meter)?, &mut table)?;
+        }
+        if self.is_single && self.outputs[0].table.is_trimmed() {
+            table.footnotes.push(format!("totals rarer than 1e-300 have no row; {} reaches them", Setting::AtLeast));
+        }
+        if is_endless {
+            table.endless = Some(Box::new(move |visit| self.every_line(visit)));
+        }
+        Ok(table)
+    }
+
+    /// Adds the lines of a few rows, each worked out on its own, and the closing lines.
+    fn push_rows(&self, rows: &Rows, table: &mut Table) -> Result<()> {
         let meter = self.cells.meter;
-        let held = self.held_rows()?;
-        let is_held = held.is_some();
-        let rows = held.map_or_else(|| self.sample(), Ok)?;
         let _held = meter.reserve((size_of::<Chance>() * rows.len()) as f64 * self.outputs.len() as f64)?;
         let mut columns = Vec::new();
         for Reading { output, view } in self.readings() {
@@ -201,17 +212,11 @@ impl<'a> ByTotal<'a> {
             let chances = columns.iter_mut().map(|column| column.next().flatten()).collect();
             table.push(self.line(&row, chances)?, meter)?;
         }
-        self.closing_lines()?.into_iter().try_for_each(|line| table.push(line, meter))?;
-        table.footnotes.extend(rows.folding.map(|folding| folding.note()));
-        if self.is_single && self.outputs[0].table.is_trimmed() {
-            table.footnotes.push(format!("totals rarer than 1e-300 have no row; {} reaches them", Setting::AtLeast));
-        }
-        if !is_held {
-            table.endless = Some(Box::new(move |visit| self.every_line(visit)));
-        }
-        Ok(table)
+        table.footnotes.extend(rows.folding.as_ref().map(|folding| folding.note()));
+        self.closing_lines()?.into_iter().try_for_each(|line| table.push(line, meter))
     }
 
+    /// Makes every line in turn, reading each output once from end to end, and then the closing lines.
     fn every_line(&self, visit: &mut dyn FnMut(&Line) -> Result<()>) -> Result<()> {
         let column =
             |Reading { output, view }| Column::new(&self.outputs[output], view, self.cells.need(), self.cells.meter);
