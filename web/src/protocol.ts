@@ -24,12 +24,19 @@ export interface Cell {
   share?: number;
 }
 
-/** One page of the library's table model. */
-export interface Page {
+/** The part of one of the library's tables that is on a page. */
+export interface TablePart {
   title: string | null;
+  subtitle: string | null;
   head: string[];
   lines: { label: string; cells: Cell[]; bar?: number }[];
   footnotes: string[];
+}
+
+/** One page of the library's table model: its first table, and any others. */
+export interface Page extends TablePart {
+  sheet_title: string | null;
+  further: TablePart[];
   /** How exact the outputs are. */
   remarks: string;
   page: number;
