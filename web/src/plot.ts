@@ -56,16 +56,19 @@ export interface Plot {
 /** More columns than this are drawn as a line, unless it would have to be broken. */
 const MOST_COLUMNS = 120;
 
-/** Each stretch that a series' line must not cross, by the places at its ends. */
-function gaps({ points, breaks }: Series): { after: number; before: number }[] {
-  return breaks.map((index) => ({ after: points[index - 1]?.[0] ?? 0, before: points[index]?.[0] ?? 0 }));
+/** The places after which a series' line stops. */
+function lineEnds({ points, breaks }: Series): number[] {
+  return breaks.map((index) => points[index - 1]?.[0] ?? 0);
 }
 
 function valuesAt(x: number[], series: Series): Value[] {
   const own = new Map(series.points);
-  const stretches = gaps(series);
-  const isInGap = (place: number): boolean => stretches.some(({ after, before }) => after < place && place < before);
-  return x.map((place) => own.get(place) ?? (isInGap(place) ? null : undefined));
+  const ends = new Set(lineEnds(series));
+  let isInGap = false;
+  return x.map((place) => {
+    if (own.has(place)) isInGap = ends.has(place);
+    return own.get(place) ?? (isInGap ? null : undefined);
+  });
 }
 
 function isBars({ shape, series }: ChartModel): boolean {
@@ -78,7 +81,7 @@ export function plot(model: ChartModel): Plot {
   const bars = isBars(model);
   const drawn = series.flatMap(({ points }) => points.map(([place]) => place));
   // A line can only stop at a place, so each gap is given one.
-  const stops = bars ? [] : series.flatMap(gaps).map(({ after }) => after + 1);
+  const stops = bars ? [] : series.flatMap(lineEnds).map((end) => end + 1);
   const x = [...new Set([...drawn, ...stops])].sort((a, b) => a - b);
   const columns = series.map((one) => ({ label: one.name || measure, values: valuesAt(x, one), isBroken: one.breaks.length > 0 }));
   return { x, ...(places.length > 0 && { names: places }), axis: across, measure, series: columns, maps, bars, percent };

@@ -52,7 +52,7 @@ function tableOf({ head, lines }: TablePart): HTMLElement {
 }
 
 function caption(title: string | null, subtitle: string | null): HTMLElement {
-  return make("p", { className: "caption" }, make("b", {}, title ?? ""), " ", make("small", {}, subtitle ?? ""));
+  return make("p", {}, make("b", {}, title ?? ""), " ", make("small", {}, subtitle ?? ""));
 }
 
 export function showTable(shown: Page): void {
