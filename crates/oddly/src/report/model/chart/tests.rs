@@ -40,7 +40,7 @@ impl Printed {
 
     /// The only table, to enough digits to compare with what is drawn.
     fn of(report: &Report, layout: &Layout) -> Printed {
-        Printed::all_of(report, &layout.clone().digits(8)).remove(0)
+        Printed::all_of(report, &layout.clone().digits(10)).remove(0)
     }
 
     fn cell(&self, label: &str, heading: &str) -> &str {
@@ -179,7 +179,7 @@ fn a_heat_map_holds_the_cells_of_its_grid() {
     for (report, transpose) in reports.iter().flat_map(|report| [(report, false), (report, true)]) {
         let layout = Layout::new().transpose(transpose).summary(report.outputs.len() > 1);
         let printed = Printed::all_of(report, &layout).pop().unwrap();
-        let precise = Printed::all_of(report, &layout.clone().digits(8)).pop().unwrap();
+        let precise = Printed::all_of(report, &layout.clone().digits(10)).pop().unwrap();
         let map = chart_of(report, &layout).maps.remove(0);
         assert!(map.each_cell().count() > 20);
         for (label, cells) in map.down.labels.iter().zip(&map.cells) {
