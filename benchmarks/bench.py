@@ -9,6 +9,7 @@ import cliffs
 import measure
 import pools
 import programs
+import sheets
 import sizes
 import sums
 import wasm
@@ -30,6 +31,7 @@ def main(words: list[str]) -> int:
         "sizes": sizes.run,
         "pools": pools.run,
         "cliffs": cliffs.run,
+        "sheets": sheets.run,
         "programs": partial(programs.run, [Path(file) for file in files]),
         "risk": programs.risk,
         "python": python_package,

@@ -75,7 +75,8 @@ class BestSet(icepool.MultisetEvaluator):  # type: ignore[misc]
 
 POKER = """def deck = each({rank: r, suit: s} for r in 2..14 for s in 1..4)
 let hand = draw(deck, 5);
-  {suits: distinct(hand.suit) == 1, run: longest_run(hand.rank) == 5, most: largest_set(hand.rank), sets: sets(hand.rank)}"""
+{suits: distinct(hand.suit) == 1, run: longest_run(hand.rank) == 5,
+ most: largest_set(hand.rank), sets: sets(hand.rank)}"""
 
 
 class Poker(icepool.MultisetEvaluator):  # type: ignore[misc]
@@ -114,7 +115,11 @@ POOLS = [
     Case("", "highest(without(15d6, 15d6))", lambda: [(d6.pool(15) - d6.pool(15)).highest(1).sum()]),
     Case("Width and sets of 20d10", "let p = 20d10; {width: largest_set(p), sets: sets(p)}", width_and_sets),
     Case("", "highest(each(face * n for face, n in 25d10))", lambda: [BestSet().evaluate(d10.pool(25))]),
-    Case("Points in a bridge hand", "draw(cards{0: 36, 1..4: 4}, 13)", lambda: [Deck([0] * 9 + [1, 2, 3, 4], times=4).deal(13).sum()]),
+    Case(
+        "Points in a bridge hand",
+        "draw(cards{0: 36, 1..4: 4}, 13)",
+        lambda: [Deck([0] * 9 + [1, 2, 3, 4], times=4).deal(13).sum()],
+    ),
     Case("Poker hands", POKER, poker),
 ]
 
@@ -127,7 +132,10 @@ def icepool_once(sheet: str) -> tuple[float, list[Odds]]:
     dice = case.peer()
     seconds = time.perf_counter() - start
     plain = [[tuple(outcome) if isinstance(outcome, Vector) else outcome for outcome in die.outcomes()] for die in dice]
-    return seconds, [dict(zip(outcomes, map(float, die.probabilities()), strict=True)) for outcomes, die in zip(plain, dice, strict=True)]
+    return seconds, [
+        dict(zip(outcomes, map(float, die.probabilities()), strict=True))
+        for outcomes, die in zip(plain, dice, strict=True)
+    ]
 
 
 def odds_of(output: dict[str, Any]) -> Odds:
@@ -142,7 +150,9 @@ def icepool_seconds(case: Case, ours: list[Odds]) -> float:
         with multiprocessing.get_context("spawn").Pool(1) as process:
             seconds, theirs = process.apply(icepool_once, (case.sheet,))
         for mine, other in zip(ours, theirs, strict=True):
-            same = all(isclose(mine.get(key, 0), other.get(key, 0), rel_tol=1e-12) for key in mine.keys() | other.keys())
+            same = all(
+                isclose(mine.get(key, 0), other.get(key, 0), rel_tol=1e-12) for key in mine.keys() | other.keys()
+            )
             check(same, f"{case.sheet} has icepool's probabilities")
         times.append(seconds)
     return min(times)
@@ -158,7 +168,9 @@ def compare(title: str, cases: list[Case]) -> None:
         seconds = icepool_seconds(case, [odds_of(output) for output in outputs])
         leads.append(seconds / ours.seconds)
         rows.append([case.name or f"`{case.sheet}`", duration(ours.seconds), duration(seconds), ratio(leads[-1])])
-    table(title, ["Work", "oddly", "icepool", "Lead"], [*rows, ["Geometric mean", "", "", ratio(geometric_mean(leads))]])
+    table(
+        title, ["Work", "oddly", "icepool", "Lead"], [*rows, ["Geometric mean", "", "", ratio(geometric_mean(leads))]]
+    )
 
 
 def run() -> None:

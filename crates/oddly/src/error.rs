@@ -77,6 +77,13 @@ impl Note {
         self
     }
 
+    /// Keeps the rewrites that make of this text one that passes a test.
+    pub(crate) fn retain_rewrites(&mut self, text: &str, passes: &dyn Fn(&str) -> bool) {
+        if let Some(Span { start, end }) = self.span {
+            self.rewrites.retain(|rewrite| passes(&[&text[..start], rewrite, &text[end..]].concat()));
+        }
+    }
+
     /// Adds it to some notes, unless they have one of its kind for its place, or are too many already.
     pub(crate) fn add_to(self, notes: &mut Vec<Note>) {
         let is_known = |known: &Note| known.code == self.code && known.span == self.span;
@@ -218,9 +225,7 @@ impl Error {
     /// In `2 * atack`, writing `attack` is the cure only if that takes no arguments. The hint says so either way, but a
     /// shell may apply a rewrite with one click, so it has to work.
     pub(crate) fn with_working_rewrites(mut self, text: &str, runs: &dyn Fn(&str) -> bool) -> Self {
-        if let Some(Span { start, end }) = self.0.1.span {
-            self.0.1.rewrites.retain(|rewrite| runs(&[&text[..start], rewrite, &text[end..]].concat()));
-        }
+        self.0.1.retain_rewrites(text, runs);
         self
     }
 

@@ -16,6 +16,8 @@ use crate::sweep::combinations;
 
 /// The memory of an output, apart from its table and its texts.
 const OUTPUT_BYTES: f64 = 1e3;
+/// The work of reading one letter.
+const LETTER_WORK: usize = 50;
 
 /// A report as it is being made.
 struct Reporter<'a> {
@@ -39,6 +41,24 @@ pub(super) fn refusal(error: Error, text: &str, shape: Shape, options: &Options)
     })
 }
 
+/// Notes as they are given to the user. A rewrite of `d4!>3` that ends the term cannot be read if more follows.
+pub(super) fn remarks(
+    mut notes: Vec<Note>,
+    text: &str,
+    shape: Shape,
+    options: &Options,
+) -> impl Iterator<Item = Note> + use<> {
+    let meter = Meter::for_trial(options);
+    let can_be_read = |rewritten: &str| {
+        let trial = meter
+            .charge(LETTER_WORK * text.len())
+            .and_then(|()| Checked::new(&rewritten.into(), shape, options, &meter));
+        !trial.is_err_and(|error| error.kind() == ErrorKind::Input)
+    };
+    notes.iter_mut().for_each(|note| note.retain_rewrites(text, &can_be_read));
+    notes.into_iter()
+}
+
 impl<'a> Reporter<'a> {
     fn new(options: &'a Options, meter: &'a Meter) -> Reporter<'a> {
         let sweeps = options.sweeps.iter().map(|sweep| SetName { sweep: sweep.clone(), is_used: false }).collect();
@@ -51,7 +71,7 @@ impl<'a> Reporter<'a> {
         let notes = self
             .add_outputs(&text, shape)
             .map_err(|error| refusal(error, &text, shape, self.options).in_text(&text, roll))?;
-        self.report.notes.extend(notes.into_iter().map(|note| note.in_text(&text, roll)));
+        self.report.notes.extend(remarks(notes, &text, shape, self.options).map(|note| note.in_text(&text, roll)));
         Ok(())
     }
 

@@ -43,6 +43,11 @@ impl Hand {
         self.0.is_empty()
     }
 
+    #[inline]
+    pub fn clear(&mut self) {
+        self.0.clear();
+    }
+
     /// How many dice there are.
     pub fn size(&self) -> u64 {
         self.0.iter().fold(0, |size, showing| showing.dice.saturating_add(size))

@@ -41,7 +41,7 @@ pub(super) enum Strip {
 
 /// A row for each score in a range, side by side, so that pouring is one long pass.
 pub(super) struct Dense<T> {
-    cells: SmallVec<[T; 3]>,
+    cells: SmallVec<[T; 4]>,
     /// The cells in a row.
     width: usize,
     /// The score of the first row.
@@ -63,6 +63,11 @@ impl<T: Copy> Dense<T> {
     #[inline]
     fn lowest(&self) -> i64 {
         outcome_at(self.origin, 1, self.live.start)
+    }
+
+    #[inline]
+    fn is_one_row_at(&self, score: i64) -> bool {
+        self.cells.len() == self.width && self.origin == score
     }
 
     /// The cells of so many rows from this score up.
@@ -143,8 +148,23 @@ impl Strip {
     }
 
     /// Adds the ways of a strip of the same form, times `factor`, with `gain` more score.
-    #[inline]
+    #[inline(always)]
     pub fn pour(&mut self, from: &Strip, gain: i64, factor: &Ways, meter: &Meter) -> Result<()> {
+        // A question that gives no points has one row in every strip, and that is most of a fold's work.
+        if let (Strip::Counts(into), Strip::Counts(from)) = (&mut *self, from)
+            && gain == 0
+            && into.is_one_row_at(from.origin)
+            && from.is_one_row_at(from.origin)
+        {
+            let factor = factor.count().unwrap_or_default();
+            let count = limbs::trimmed(&from.cells);
+            limbs::add_product(&mut into.cells, count, factor.words());
+            return meter.charge(POUR_WORK / 2 + count.len() * factor.words().len());
+        }
+        self.pour_rows(from, gain, factor, meter)
+    }
+
+    fn pour_rows(&mut self, from: &Strip, gain: i64, factor: &Ways, meter: &Meter) -> Result<()> {
         match (self, from) {
             (Strip::Counts(into), Strip::Counts(from)) => {
                 let factor = factor.count().unwrap_or_default();

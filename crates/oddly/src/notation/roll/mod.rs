@@ -16,7 +16,7 @@ use super::check::{Output, Slot};
 use super::checked::Checked;
 use super::odds::{Evaluator, Memory};
 use super::read::Shape;
-use super::report::{refusal, several_rolls};
+use super::report::{refusal, remarks, several_rolls};
 use super::results::{self, CONTEST, Shown, Table};
 use super::world::World;
 use crate::distribution::{Event, FarTails};
@@ -86,10 +86,16 @@ impl Roller {
         let checked = Checked::new(&text, shape, options, &Meter::new(options)).map_err(refused)?;
         let outputs = checked.program.outputs.len();
         let checked = Arc::new(Mutex::new(checked));
-        (0..outputs).map(|output| Roller::of_output(&checked, output, seed, options).map_err(refused)).collect()
+        (0..outputs).map(|output| Roller::of_output(&checked, output, shape, seed, options).map_err(refused)).collect()
     }
 
-    fn of_output(shared: &Arc<Mutex<Checked>>, index: usize, seed: u64, options: &Options) -> Result<Roller> {
+    fn of_output(
+        shared: &Arc<Mutex<Checked>>,
+        index: usize,
+        shape: Shape,
+        seed: u64,
+        options: &Options,
+    ) -> Result<Roller> {
         let mut checked = shared.lock().unwrap_or_else(PoisonError::into_inner);
         let mut memory = Memory::default();
         memory.notes = std::mem::take(&mut checked.notes);
@@ -111,7 +117,8 @@ impl Roller {
             Err(error) if error.kind() == ErrorKind::Limit && error.code() != "time-limit" => {}
             found => found?,
         }
-        roller.notes = roller.memory.notes.drain(..).map(|note| note.in_text(&checked.text, None)).collect();
+        let notes = remarks(std::mem::take(&mut roller.memory.notes), &checked.text, shape, options);
+        roller.notes = notes.map(|note| note.in_text(&checked.text, None)).collect();
         Ok(roller)
     }
 

@@ -65,7 +65,7 @@ struct Run<'a> {
     moves: &'a mut Vec<Move>,
 }
 
-type Memory = SmallVec<[Notes; 6]>;
+type Memory = SmallVec<[Notes; 12]>;
 
 impl<'a> Pipeline<'a> {
     pub fn new(plan: &'a Plan<'a>, asked: &'a [Asked<'a>], timetables: &'a Timetables) -> Result<Pipeline<'a>> {
@@ -117,7 +117,8 @@ impl<'a> Pipeline<'a> {
         needed: stages::Needed,
     ) -> Vec<usize> {
         let Some(timetable) = timetable.filter(|timetable| timetable.delay > 0.0) else { return inputs };
-        let hold = |input| self.add(Box::new(stages::Hold { timetable, needed }), vec![input], false);
+        let stops = self.timetables.stops.len();
+        let hold = |input| self.add(Box::new(stages::Hold::new(timetable, needed, stops)), vec![input], false);
         inputs.into_iter().map(hold).collect()
     }
 
@@ -169,20 +170,27 @@ impl<'a> Pipeline<'a> {
 
     /// Runs the parts from this one on. Where one has several branches, the rest are run for each.
     fn run_from(&mut self, first: usize, mut memory: Memory, mut ways: Ways, run: &mut Run) -> Result<()> {
+        run.stop.meter.charge(STAGE_WORK * (self.parts.len() - first + self.questions.len()))?;
         for index in first..self.parts.len() {
-            run.stop.meter.charge(STAGE_WORK)?;
             let part = &self.parts[index];
+            if are_empty(&part.inputs, &self.hands) && !part.stage.acts_by_itself(&run.stop) {
+                self.hands[index].clear();
+                continue;
+            }
             let inputs: SmallVec<[&Hand; 2]> = part.inputs.iter().map(|&input| &self.hands[input]).collect();
             let notes = part.notes.map_or_else(Notes::default, |place| memory[place]);
             let mut branches = part.stage.step(notes, &inputs, &run.stop)?;
             drop(inputs);
             let Some(last) = branches.pop() else { return Ok(()) };
             for branch in branches {
-                let mut memory = memory.clone();
+                let mut memory = Memory::from_slice(&memory);
                 let ways = ways.times(&self.follow(index, branch, &mut memory));
                 deeper(|| self.run_from(index + 1, memory, ways, run))?;
             }
-            ways = ways.times(&self.follow(index, last, &mut memory));
+            match self.follow(index, last, &mut memory) {
+                Ways::Word(1) => {}
+                more => ways = ways.times(&more),
+            }
         }
         let points = self.ask(&mut memory, &run.stop)?;
         let is_spent = |part: &Part| part.notes.is_some_and(|place| part.stage.is_spent(memory[place]));
@@ -223,9 +231,10 @@ impl<'a> Pipeline<'a> {
     fn ask(&mut self, memory: &mut [Notes], stop: &Stop) -> Result<i64> {
         let all_notes = &mut memory[self.first_question_notes..];
         for ((ask, inputs), notes) in self.questions.iter_mut().zip(all_notes.iter_mut()) {
-            let inputs: SmallVec<[&Hand; 2]> = inputs.iter().map(|&input| &self.hands[input]).collect();
-            stop.meter.charge(STAGE_WORK)?;
-            ask.step(notes, &inputs, stop)?;
+            if !are_empty(inputs, &self.hands) || ask.sees_absent_faces(stop) {
+                let inputs: SmallVec<[&Hand; 2]> = inputs.iter().map(|&input| &self.hands[input]).collect();
+                ask.step(notes, &inputs, stop)?;
+            }
         }
         Ok(self.in_strips.map_or(0, |question| stages::Ask::take_points(&mut all_notes[question])))
     }
@@ -253,6 +262,11 @@ impl<'a> Pipeline<'a> {
         };
         self.questions.iter().enumerate().map(answer).collect()
     }
+}
+
+/// Whether these parts have given no dice at this stop.
+fn are_empty(parts: &[usize], hands: &[Hand]) -> bool {
+    parts.iter().all(|&part| hands[part].is_empty())
 }
 
 /// The question with the most points to tell apart, of those whose points have few gaps.

@@ -31,6 +31,14 @@ pub(super) struct Landing {
     pub ways: Ways,
 }
 
+impl Landing {
+    #[inline]
+    fn with_ways(&self, ways: Ways) -> Landing {
+        // This is a plain copy, where `clone` would go number by number.
+        Landing { dice: Counts::from_slice(&self.dice), left: Counts::from_slice(&self.left), ways }
+    }
+}
+
 /// One kind of die in a roll.
 struct Kind {
     track: usize,
@@ -312,11 +320,11 @@ impl Lander<'_> {
         }
         let weight = self.rolls.exactness.of(faces.weights[row].clone());
         let binomials = self.binomials.entry((track.index, left)).or_insert_with(|| Landings::new(left, &weight));
+        all.reserve(left as usize + 1);
         for dice in 0..=left {
             let ways = binomials.of(dice, meter)?;
             meter.charge(LANDING_WORK + so_far.left.len() + ways.product_work(&so_far.ways))?;
-            let mut next =
-                Landing { dice: so_far.dice.clone(), left: so_far.left.clone(), ways: ways.times(&so_far.ways) };
+            let mut next = so_far.with_ways(ways.times(&so_far.ways));
             next.dice[track.roll] += dice;
             next.left[track.index] -= dice;
             all.push(next);

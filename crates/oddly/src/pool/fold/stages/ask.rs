@@ -28,6 +28,11 @@ impl<'a> Ask<'a> {
         Ok(Ask { follower: question.follower(meter)?, start, all_faces })
     }
 
+    /// Whether it must be shown some face at this stop even if no die shows it.
+    pub fn sees_absent_faces(&self, stop: &Stop) -> bool {
+        self.all_faces.as_ref().is_some_and(|by_stop| !by_stop[stop.index].is_empty())
+    }
+
     pub fn step(&mut self, notes: &mut Notes, inputs: &[&Hand], stop: &Stop) -> Result<()> {
         let [state, points] = *notes;
         if state == FAILED {

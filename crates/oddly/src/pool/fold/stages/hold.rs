@@ -35,8 +35,17 @@ impl Needed {
 
 /// Its notes are the word of the pool that it holds.
 pub(in crate::pool::fold) struct Hold<'a> {
-    pub timetable: &'a Timetable,
-    pub needed: Needed,
+    timetable: &'a Timetable,
+    needed: Needed,
+    /// For each stop, whether some face is due at it.
+    releases: Vec<bool>,
+}
+
+impl<'a> Hold<'a> {
+    pub fn new(timetable: &'a Timetable, needed: Needed, stops: usize) -> Hold<'a> {
+        let releases = timetable.faces_by_stop(stops).iter().map(|due| !due.is_empty()).collect();
+        Hold { timetable, needed, releases }
+    }
 }
 
 fn notes_of(pool: Value) -> Notes {
@@ -60,6 +69,10 @@ impl Stage for Hold<'_> {
             if is_due { 0 } else { showing.dice }
         });
         surely(notes_of(stop.store.pool(&held)?), due)
+    }
+
+    fn acts_by_itself(&self, stop: &Stop) -> bool {
+        self.releases[stop.index]
     }
 
     fn must_see_every_stop(&self) -> bool {

@@ -65,6 +65,11 @@ pub(super) trait Stage {
 
     fn step(&self, notes: Notes, inputs: &[&Hand], stop: &Stop) -> Result<Branches>;
 
+    /// Whether it may pass on dice at this stop even if it is given none. If not, it is skipped when it is given none.
+    fn acts_by_itself(&self, _stop: &Stop) -> bool {
+        false
+    }
+
     /// `None` if these notes cannot be the last.
     fn finish(&self, _notes: Notes) -> Option<Finish> {
         Some(Finish::PLAIN)
@@ -129,6 +134,10 @@ impl Stage for Rolled {
     fn step(&self, notes: Notes, _: &[&Hand], stop: &Stop) -> Result<Branches> {
         surely(notes, showing(stop.landed[self.roll], stop))
     }
+
+    fn acts_by_itself(&self, stop: &Stop) -> bool {
+        stop.landed[self.roll] > 0
+    }
 }
 
 struct Fixed<'a> {
@@ -138,6 +147,10 @@ struct Fixed<'a> {
 impl Stage for Fixed<'_> {
     fn step(&self, notes: Notes, _: &[&Hand], stop: &Stop) -> Result<Branches> {
         surely(notes, showing(self.hand.showing(stop.face, stop.store), stop))
+    }
+
+    fn acts_by_itself(&self, _: &Stop) -> bool {
+        true
     }
 }
 
