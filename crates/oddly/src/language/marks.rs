@@ -48,21 +48,27 @@ pub(super) fn assigned_variable(line: &str) -> Option<&str> {
 
 /// Whether a line has a program's keyword, assignment, setting or comment.
 pub(super) fn marks_a_program(line: &str) -> bool {
+    surely_marks_a_program(line) || (assigned_variable(before_free_text(line)).is_some() && !marks_a_sheet(line))
+}
+
+/// The same without an assignment, which could be a label in capitals.
+fn surely_marks_a_program(line: &str) -> bool {
     let code = before_free_text(line);
     let has_keyword = words(code).any(|word| is_one_of(&PROGRAM_KEYWORDS, word));
     let is_setting = code == "set" && line.contains('"');
-    let is_marked = has_keyword || is_setting || code.starts_with('\\') || assigned_variable(code).is_some();
-    is_marked && !marks_a_sheet(line)
+    (has_keyword || is_setting || code.starts_with('\\')) && !marks_a_sheet(line)
 }
 
-/// Whether a line starts with a sheet's keyword and a name, with a quoted label, or with a chat's command.
+/// Whether a line starts with a sheet's keyword and a name, with a quoted label, or with a chat's command. A `let` may
+/// follow a plain label.
 fn marks_a_sheet(line: &str) -> bool {
     let code = before_free_text(line);
     let first_word = code.split(' ').next().unwrap_or_default();
     let has_keyword = is_one_of(&SHEET_KEYWORDS, first_word) && code.contains('=');
     let has_quoted_label = line.starts_with('"') && line.contains("\":");
     let is_command = code.strip_prefix(['/', '!']).is_some_and(|rest| rest.starts_with(char::is_lowercase));
-    has_keyword || has_quoted_label || is_command
+    let has_labelled_let = code.split_once(':').is_some_and(|(_, roll)| roll.trim_start().starts_with("let "));
+    has_keyword || has_labelled_let || has_quoted_label || is_command
 }
 
 /// Whether a line starts as no statement of a program does: with a number, a die, a comment or a plain label.
@@ -74,8 +80,9 @@ fn suggests_a_sheet(line: &str) -> bool {
 
 /// The language that marks more lines, if either does.
 pub(super) fn looks_like(text: &str) -> Option<Language> {
-    let program_lines = code_lines(text).filter(|line| marks_a_program(line)).count();
     let sheet_lines = code_lines(text).filter(|line| marks_a_sheet(line)).count();
+    let is_marked = if sheet_lines == 0 { marks_a_program } else { surely_marks_a_program };
+    let program_lines = code_lines(text).filter(|line| is_marked(line)).count();
     match program_lines.cmp(&sheet_lines) {
         Ordering::Greater => Some(Language::AnyDice),
         Ordering::Less => Some(Language::Rolls),

@@ -73,3 +73,10 @@ fn only_a_sheet_can_be_rolled() {
     assert_eq!(rollers("output 2d6").unwrap_err().code(), "not-a-sheet");
     assert_eq!(rollers("Axe: 2d0").unwrap_err().code(), "no-sides");
 }
+
+#[test]
+fn labels_in_capitals_do_not_hide_a_sheets_mistake() {
+    for sheet in ["A: let p = 5d6; count(p % 2 == 0)", "def hit = d6\nA: hit\nB: hit + 1\nC: hti"] {
+        assert_eq!(language_of(sheet, &Options::new()), Some(Language::Rolls), "{sheet}");
+    }
+}
