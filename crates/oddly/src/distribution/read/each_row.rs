@@ -10,7 +10,7 @@ use crate::meter::Meter;
 use crate::number::{Chance, Count, Need, Ratio, Rounding, Weight, Wide};
 
 /// The work of turning a count into a probability.
-const DIVIDING: usize = 25;
+const DIVIDING_WORK: usize = 25;
 
 impl Stream<Count> {
     /// From the count of each row, what the row shows in this view.
@@ -35,7 +35,7 @@ impl Stream<Count> {
     pub(crate) fn over(self, total: &Count, rounding: Rounding) -> Stream<Wide> {
         let total = total.clone();
         self.map_batches(move |counts, meter| {
-            meter.charge(counts.len() * DIVIDING)?;
+            meter.charge(counts.len() * DIVIDING_WORK)?;
             let ratio = Ratio::new(&total);
             Ok(counts.iter().map(|count| ratio.rounded(count.words(), rounding)).collect())
         })
@@ -80,25 +80,29 @@ impl Distribution {
 
     /// The probability that each row shows in this view.
     pub(crate) fn probability_stream(&self, view: View, rounding: Rounding, meter: &Meter) -> Result<Stream<Wide>> {
-        match (&self.0.body, self.total_if_listed()) {
-            (Body::Unlisted(unlisted), _) => unlisted.probabilities(view, rounding, meter),
-            (_, Some(total)) if view != View::Normal => Ok(self.count_stream(view, meter)?.over(total, rounding)),
-            (Body::Listed(listed), None) if view == View::AtLeast => upper_tails(listed, meter),
-            (Body::Listed(_), _) => {
+        let listed = match &self.0.body {
+            Body::Unlisted(unlisted) => return unlisted.probabilities(view, rounding, meter),
+            Body::Listed(listed) => listed,
+        };
+        let bytes = size_of::<Wide>();
+        Ok(match (listed.total(), view) {
+            (_, View::Normal) => self.listed_stream(bytes, move |listed, rows| match listed.total().map(Ratio::new) {
+                Some(ratio) => rows.map(|row| ratio.rounded(listed.ways(row), rounding)).collect(),
+                None => rows.map(|row| listed.weight(row)).collect(),
+            }),
+            (Some(total), _) => self.count_stream(view, meter)?.over(total, rounding),
+            (None, View::AtLeast) => upper_tails(listed, meter)?,
+            (None, View::AtMost) => {
                 let mut passed = Wide::ZERO;
-                Ok(self.listed_stream(size_of::<Wide>(), move |listed, rows| match listed.total().map(Ratio::new) {
-                    Some(ratio) => rows.map(|row| ratio.rounded(listed.ways(row), rounding)).collect(),
-                    None if view == View::Normal => rows.map(|row| listed.weight(row)).collect(),
-                    None => {
-                        let add = |row| {
-                            passed += listed.weight(row);
-                            passed
-                        };
-                        rows.map(add).collect()
-                    }
-                }))
+                self.listed_stream(bytes, move |listed, rows| {
+                    let add = |row| {
+                        passed += listed.weight(row);
+                        passed
+                    };
+                    rows.map(add).collect()
+                })
             }
-        }
+        })
     }
 
     /// What `values` makes of each range of rows. Each value takes about `bytes` of memory.
@@ -110,13 +114,9 @@ impl Distribution {
         let table = self.clone();
         Stream::of_rows(self.rows(), bytes, move |batch, meter| {
             let rows = batch.start as usize..batch.end as usize;
-            meter.charge(rows.len() * bytes.max(DIVIDING))?;
+            meter.charge(rows.len() * bytes.max(DIVIDING_WORK))?;
             Ok(values(table.listed(meter)?, rows))
         })
-    }
-
-    fn total_if_listed(&self) -> Option<&Count> {
-        self.total().filter(|_| self.unlisted().is_none())
     }
 
     /// The rows that are worth showing, with what each shows in this view.
@@ -181,7 +181,7 @@ impl EachRow<'_> {
     #[cold]
     fn open(&self) -> Result<Values> {
         let EachRow { table, view, need, meter, .. } = *self;
-        // A listed count is at hand, and a percentage that is made from it is never in doubt.
+        // A percentage that is made from a float can be too near a tie to round. Listed counts are at hand, and settle it.
         let needs_counts = need == Need::Fraction || (matches!(need, Need::Percent(_)) && table.unlisted().is_none());
         let rounding = if let Need::Nearest(rounding) = need { rounding } else { Rounding::Wide };
         Ok(match needs_counts && table.is_exact() {
@@ -213,7 +213,9 @@ impl EachRow<'_> {
             View::AtLeast => row == 0,
             View::AtMost => row + 1 == self.rows.end,
         };
-        // A trimmed table with one row is a question whose other answer was lost with the tails.
-        Ok(Chance::float(probability, covers_all && !(self.rows.end == 1 && self.table.is_trimmed())))
+        // The one row of a trimmed table is not certain: the others were too rare to keep, but are possible.
+        let has_lost_all_others = self.rows.end == 1 && self.table.is_trimmed();
+        let is_certain = covers_all && !has_lost_all_others;
+        Ok(Chance::float(probability, is_certain))
     }
 }

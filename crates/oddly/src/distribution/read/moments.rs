@@ -1,4 +1,4 @@
-//! Mean and deviation.
+//! Mean and deviation. Those of 3d6 are 10.5 and about 2.96.
 
 use crate::distribution::{Body, Distribution, Listed};
 use crate::error::Result;
@@ -27,6 +27,7 @@ impl Rise {
     /// From whole-number sums of `ways * rise` and `ways * rise^2`.
     pub fn of(listed: &Listed, total: &Count, meter: &Meter) -> Result<Rise> {
         let lowest = listed.outcome(0);
+        // The square of a rise takes up to 128 bits.
         let room = total.words().len() + 128 / Word::BITS as usize;
         let mut rises = vec![0; room];
         let mut squares = vec![0; room];
@@ -49,7 +50,7 @@ impl Rise {
         self
     }
 
-    /// The moments of the roll, each rounded just once.
+    /// The moments of the roll whose lowest outcome is this, each rounded just once.
     pub fn above(&self, lowest: i64) -> Moments {
         let Quotient { top: rise, bottom } = &self.mean;
         let base = bottom.times(&lowest.unsigned_abs().into());
@@ -67,6 +68,7 @@ impl Moments {
     pub fn deviation(&self) -> f64 {
         match self.variance.to_f64() {
             plain if plain.is_normal() || self.variance.is_zero() => plain.sqrt(),
+            // The variance is too small for an `f64`, though its root may not be.
             _ => (self.variance.log2() / 2.0).exp2(),
         }
     }

@@ -18,6 +18,7 @@ pub(crate) struct Share(f64);
 /// A share as it is measured from the nearer end of a table, so that floating point can tell 99.9999999% from 100%.
 struct Tail {
     from_top: bool,
+    /// The share is `part / whole`: 97.5% is 25/1000 from the top.
     part: Count,
     whole: Count,
 }
@@ -73,7 +74,8 @@ impl Share {
             } else {
                 open.start = probe + 1
             }
-            if reached == tail.from_top {
+            let is_too_far = reached == tail.from_top;
+            if is_too_far {
                 break;
             }
             reach *= 2;
@@ -88,7 +90,9 @@ impl Tail {
         self.part.wide() / self.whole.wide() * Wide::new(if self.from_top { 1.0 + TIE } else { 1.0 - TIE })
     }
 
-    /// Whether an outcome is the percentile or above it, given the chance up to it; or from the top, that beyond it.
+    /// Whether an outcome is the percentile or above it.
+    ///
+    /// `chance` is that of the outcome or a lower one. From the top, it is that of a higher one.
     fn is_reached_by(&self, chance: Chance, meter: &Meter) -> Result<bool> {
         if !chance.is_exact() {
             return Ok((!chance.is_tiny() && chance.wide() >= self.floating_goal()) != self.from_top);
@@ -130,6 +134,7 @@ impl Distribution {
 
 fn among_counts(listed: &Listed, total: &Count, tail: &Tail, meter: &Meter) -> Result<Option<i64>> {
     let part = if tail.from_top { tail.whole.minus(&tail.part) } else { tail.part.clone() };
+    // The share of the total, rounded up to a whole count.
     let goal = total.times(&part).plus(&tail.whole).minus(&Count::ONE).over(&tail.whole);
     let mut sum = Count::ZERO;
     for row in 0..listed.len() {

@@ -9,11 +9,15 @@ use crate::meter::Meter;
 
 /// A batch takes about this much memory, which stays in the processor's cache.
 const BATCH_BYTES: usize = 1 << 16;
-const FIRST_BATCH: usize = 16;
+/// The first batch is this short, for readers who want only a few rows.
+const FIRST_BATCH_ROWS: u64 = 16;
+/// A later batch has at most this many times the rows that came before it.
+const BATCH_GROWTH: u64 = 4;
 
 trait Refill<T>: FnMut(&Meter) -> Result<Vec<T>> + Send + Sync + UnwindSafe + RefUnwindSafe {}
 impl<T, F: FnMut(&Meter) -> Result<Vec<T>> + Send + Sync + UnwindSafe + RefUnwindSafe> Refill<T> for F {}
 
+/// The batch that is being read, and what makes the next.
 pub(crate) struct Stream<T> {
     batch: std::vec::IntoIter<T>,
     refill: Box<dyn Refill<T>>,
@@ -44,11 +48,11 @@ impl<T: Portable> Stream<T> {
         bytes: usize,
         mut values: impl FnMut(Range<u64>, &Meter) -> Result<Vec<T>> + Portable,
     ) -> Self {
-        let mut next = 0;
+        let rows_that_fit = (BATCH_BYTES / bytes).max(1) as u64;
+        let mut next = 0u64;
         Stream::new(move |meter| {
-            // The first batches are short, for readers who want only a few rows.
-            let batch = next..rows
-                .min(next + (BATCH_BYTES / bytes).clamp(1, FIRST_BATCH.max(4 * next.min(1 << 16) as usize)) as u64);
+            let length = next.saturating_mul(BATCH_GROWTH).max(FIRST_BATCH_ROWS).min(rows_that_fit);
+            let batch = next..rows.min(next + length);
             next = batch.end;
             values(batch, meter)
         })
@@ -62,7 +66,7 @@ impl<T: Portable> Stream<T> {
         Stream::new(move |meter| change(self.next_batch(meter)?, meter))
     }
 
-    /// Empty at the end.
+    /// What is left of this batch, or else the next. It is empty at the end.
     pub fn next_batch(&mut self, meter: &Meter) -> Result<Vec<T>> {
         if self.batch.len() > 0 { Ok(std::mem::take(&mut self.batch).collect()) } else { (self.refill)(meter) }
     }

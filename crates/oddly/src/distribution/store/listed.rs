@@ -131,13 +131,16 @@ impl Listed {
         if let Some((ways, total)) = ways.count().zip(self.total()) {
             return Chance::exact(ways.into_owned(), if total.is_zero() { Count::ONE } else { total.clone() });
         }
-        let beyond_ends = rows.end == 0 || rows.start == self.len();
-        // A trimmed table with one row is a question whose other answer was lost with the tails.
-        let lost = self.is_trimmed() && self.len() == 1;
-        if self.is_trimmed() && ways.wide() < Wide::TRUSTED && (lost || !beyond_ends) {
+        // Trimming keeps the lowest and the highest row, so whatever lies beyond those is truly impossible.
+        let is_beyond_ends = rows.end == 0 || rows.start == self.len();
+        // The exception is a table with one row, such as that of a comparison whose other answer was too rare to keep.
+        let has_lost_all_others = self.is_trimmed() && self.len() == 1;
+        let is_impossible = is_beyond_ends && !has_lost_all_others;
+        if self.is_trimmed() && ways.wide() < Wide::TRUSTED && !is_impossible {
             return Chance::TINY;
         }
-        Chance::float(ways.wide(), !lost && !rows.is_empty() && rows.len() == self.len())
+        let is_certain = !rows.is_empty() && rows.len() == self.len() && !has_lost_all_others;
+        Chance::float(ways.wide(), is_certain)
     }
 
     pub fn chance_of(&self, rows: Range<usize>, meter: &Meter) -> Result<Chance> {

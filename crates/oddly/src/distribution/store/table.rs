@@ -1,4 +1,4 @@
-//! The working form of a distribution.
+//! The form that the algorithms work on: a list of outcomes, and one of weights. 2d2 is 2, 3, 4 with 1, 2, 1.
 
 use std::ops::Range;
 
@@ -6,6 +6,11 @@ use crate::error::Result;
 use crate::meter::Meter;
 use crate::number::{Weight, Wide, gcd};
 use crate::paced;
+
+/// A list is shrunk to fit only if its spare room is more than one part in this many.
+const SLIVER: usize = 16;
+/// Up to this many weights are added up one after another.
+const FEW_WEIGHTS: usize = 256;
 
 /// Outcomes in ascending order, each with a weight above zero.
 #[derive(Clone, Debug, PartialEq)]
@@ -46,8 +51,8 @@ impl<W: Weight> Table<W> {
 
     /// From outcomes in ascending order, and their weights, none of them zero.
     pub fn of(mut outcomes: Vec<i64>, mut weights: Vec<W>) -> Self {
-        // A sliver cut off a long list stays in glibc's cache, and keeps the freed lists around it from merging.
-        if outcomes.capacity() - outcomes.len() > outcomes.len() / 16 {
+        // Giving back a sliver would waste memory: glibc caches it, which keeps the freed lists around it from merging.
+        if outcomes.capacity() - outcomes.len() > outcomes.len() / SLIVER {
             outcomes.shrink_to_fit();
             weights.shrink_to_fit();
         }
@@ -109,15 +114,17 @@ impl<W: Weight> Table<W> {
             return 0..self.len();
         }
         let least = self.total.wide() * Wide::NEGLIGIBLE;
-        let counts = |weight: &W| weight.wide() >= least;
-        self.weights.iter().position(counts).unwrap_or(0)..self.weights.iter().rposition(counts).map_or(0, |i| i + 1)
+        let matters = |weight: &W| weight.wide() >= least;
+        let start = self.weights.iter().position(matters).unwrap_or(0);
+        let end = self.weights.iter().rposition(matters).map_or(0, |last| last + 1);
+        start..end
     }
 }
 
 /// Adds in halves, so that rounding does not pile up over millions of rows.
 pub(crate) fn total<W: Weight>(weights: &[W]) -> W {
     let mut sum = W::of(0);
-    if weights.len() > 256 {
+    if weights.len() > FEW_WEIGHTS {
         let (low, high) = weights.split_at(weights.len() / 2);
         sum = total(low);
         sum.add(&total(high));

@@ -1,4 +1,4 @@
-//! Builds a table from weights that come in any order.
+//! Builds a table from weights that come in any order, as the products of `d6 * d6` do.
 
 use rustc_hash::FxHashMap;
 
@@ -10,9 +10,18 @@ use crate::paced;
 
 /// Outcomes this near to the first one tallied are kept in an array, and the rest in a hash table.
 const NEAR: u64 = 64;
+/// The array doubles only while at least one place in this many is used.
+const SPARSEST: usize = 8;
+/// A hash table with this many rows no longer fits in the processor's cache.
+const CACHED_ROWS: usize = 1 << 15;
+const CACHED_LOOKUP_WORK: usize = 10;
+const UNCACHED_LOOKUP_WORK: usize = 100;
+/// The array grows by this many places between two charges, so that the host can stop it.
+const PLACES_PER_CHARGE: usize = 1 << 16;
 
 /// Adds up weights by outcome, in any order.
 pub(crate) struct Tally<W> {
+    /// The outcome at the start of `near`.
     first: i64,
     near: Vec<W>,
     far: FxHashMap<i64, W>,
@@ -64,7 +73,7 @@ impl<W: Weight> Tally<W> {
         if self.far.is_empty()
             && outcome >= self.first
             && outcome.abs_diff(self.first) < 2 * rows as u64
-            && self.rows().count() >= rows / 8
+            && self.rows().count() >= rows / SPARSEST
         {
             meter.grow(&mut self.held, 4.0 * rows as f64 * self.row_bytes)?;
             self.extend_to(2 * rows, meter)?;
@@ -76,7 +85,7 @@ impl<W: Weight> Tally<W> {
             let near = 2.0 * self.near.len() as f64 * self.row_bytes;
             meter.grow(&mut self.held, near + rows * (self.row_bytes + 3.0 * size_of::<(i64, W)>() as f64))?;
         }
-        meter.charge(if self.far.len() < 1 << 15 { 10 } else { 100 })?;
+        meter.charge(if self.far.len() < CACHED_ROWS { CACHED_LOOKUP_WORK } else { UNCACHED_LOOKUP_WORK })?;
         self.far.entry(outcome).and_modify(|sum| sum.add(weight)).or_insert_with(|| weight.clone());
         Ok(())
     }
@@ -88,18 +97,18 @@ impl<W: Weight> Tally<W> {
 
     /// The rows so far, in no order.
     pub fn rows(&self) -> impl Iterator<Item = (i64, &W)> {
-        let near = self.near.iter().enumerate().filter(|row| !row.1.is_zero());
+        let near = self.near.iter().enumerate().filter(|(_, weight)| !weight.is_zero());
         near.map(|(place, weight)| (outcome_at(self.first, 1, place), weight))
-            .chain(self.far.iter().map(|row| (*row.0, row.1)))
+            .chain(self.far.iter().map(|(outcome, weight)| (*outcome, weight)))
     }
 
     pub fn into_table(self, meter: &Meter) -> Result<Table<W>> {
         let first = self.first;
         let near = self.near.into_iter().enumerate().map(|(place, weight)| (outcome_at(first, 1, place), weight));
         let mut far = paced::collect(self.far.into_iter(), 20, meter)?;
-        paced::sort(&mut far, |row| row.0, meter)?;
-        let above = far.partition_point(|row| row.0 < first);
-        let below = paced::collect(far.drain(..above), 10, meter)?;
+        paced::sort(&mut far, |(outcome, _)| *outcome, meter)?;
+        let rows_below = far.partition_point(|(outcome, _)| *outcome < first);
+        let below = paced::collect(far.drain(..rows_below), 10, meter)?;
         Table::from_many(below.into_iter().chain(near).chain(far), meter)
     }
 
@@ -107,7 +116,7 @@ impl<W: Weight> Tally<W> {
     fn extend_to(&mut self, rows: usize, meter: &Meter) -> Result<()> {
         self.near.reserve_exact(rows - self.near.len());
         while self.near.len() < rows {
-            let more = (rows - self.near.len()).min(1 << 16);
+            let more = (rows - self.near.len()).min(PLACES_PER_CHARGE);
             meter.charge(8 * more)?;
             self.near.resize(self.near.len() + more, W::of(0));
         }

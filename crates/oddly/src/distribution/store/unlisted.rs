@@ -2,6 +2,9 @@
 //!
 //! Its rows are listed only when a step has to work through them, or when so many counts have been asked for singly
 //! that listing them all would have been cheaper.
+//!
+//! A *place* counts all outcomes from the lowest, and a *row* only those that the table has. The two differ in floating
+//! point, where the negligible tails have no rows, apart from the lowest and the highest outcome.
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -53,6 +56,7 @@ impl Unlisted {
             if is_above(0)? { Ok(0) } else { first_where(1..places / 2, is_above) }
         };
         let first = first_above(Wide::NEGLIGIBLE)?.max(1);
+        // If no row was left out, even the rarest can be trusted.
         let first_shown = if first == 1 { 0 } else { first_above(Wide::TRUSTED)? };
         let bulk = Bulk { inner: first..places - first, shown: first_shown..places - first_shown };
         Ok(Unlisted { bulk: Some(bulk), ..Unlisted::exact(exact.formula) })
@@ -75,6 +79,7 @@ impl Unlisted {
         self.rows() < self.spacing.places
     }
 
+    /// The place of a row.
     pub fn place(&self, row: u64) -> u64 {
         match row {
             0 => 0,
@@ -88,7 +93,7 @@ impl Unlisted {
         self.bulk.as_ref().map_or(self.spacing.all(), |bulk| bulk.shown.clone())
     }
 
-    /// The same as rows.
+    /// The rows that are worth showing. As many are hidden at one end as at the other.
     pub fn shown_rows(&self) -> Range<u64> {
         let hidden = (self.rows() - (self.shown().end - self.shown().start)) / 2;
         hidden..self.rows() - hidden
@@ -206,12 +211,13 @@ impl Unlisted {
                 all
             }
         };
-        let end = self.floating_chance(&(0..1), meter)?;
+        // The formula is symmetric, so the first and the last row have the same chance.
+        let at_either_end = self.floating_chance(&(0..1), meter)?;
         let rows = self.rows();
         Ok(Stream::of_rows(rows, size_of::<Wide>(), move |batch, meter| {
-            let mut values = vec![end; (batch.end - batch.start) as usize];
+            let mut values = vec![at_either_end; (batch.end - batch.start) as usize];
             for (_, value) in batch.zip(&mut values).filter(|(row, _)| (1..rows - 1).contains(row)) {
-                *value = chances.next(meter)?.unwrap_or(end);
+                *value = chances.next(meter)?.unwrap_or(at_either_end);
             }
             Ok(values)
         }))

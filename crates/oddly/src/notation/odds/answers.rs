@@ -19,20 +19,20 @@ use crate::outcome::{Odds, States, Store, Value};
 use crate::pool::ask::{Listing, Question, Total};
 use crate::pool::{Asked, Shared};
 
-/// The odds of the answers to some questions, those that were known first.
+/// The odds of the answers to some questions. In each state, the answers that were already known come first.
 pub(super) struct Joint {
     answers: Arc<States<Value>>,
     /// For each way that the known answers can be, a table of the numbers of the states that agree.
     by_known: FxHashMap<Vec<Value>, Distribution>,
 }
 
-/// How the answer to a question of the notation comes from the answers of evaluators.
+/// How to make the answer to a question of the notation from the answers of its `pool::ask` evaluators.
 enum Reading {
     /// It needs none.
     Known(Value),
     /// One answer, and a constant that is added to it.
     One { constant: i64 },
-    /// A listing, and the total that the pool is worth instead of its faces.
+    /// Two answers: the pool's dice, and the total that they are worth. The constant is added to that total.
     WithWorth { constant: i64 },
 }
 
@@ -173,7 +173,7 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// Each state has a value for each reading.
+    /// The odds of all the answers together. Each state has a value for each reading.
     fn joint(&self, readings: &[Reading], questions: &Questions, pools: &mut Pools) -> Result<States<Value>> {
         let asked = questions.iter().map(|(question, pools)| Asked { question: &**question, pools: pools.clone() });
         let raw = pools.plan.joint(asked.collect())?;
@@ -190,6 +190,7 @@ impl<'a> Evaluator<'a> {
         Ok(answers)
     }
 
+    /// Groups the states by their first `known` answers.
     fn grouped(&self, answers: States<Value>, known: usize) -> Result<Joint> {
         let mut groups: FxHashMap<&[Value], Vec<usize>> = FxHashMap::default();
         for state in 0..answers.len() {

@@ -80,6 +80,7 @@ impl<'a> Evaluator<'a> {
         }
         risks.add_to(&mut self.risk);
 
+        // The states' tables have different totals, so each is scaled to a common one.
         let tables: Vec<&Distribution> = rolls.iter().map(|(outcomes, _)| outcomes.table()).collect();
         let scales = Scales::new(&tables, &total, self.meter)?;
         let mut after = States::default();
@@ -102,6 +103,7 @@ impl<'a> Evaluator<'a> {
                 Outcomes::Values(_) => &[Value::of_word(outcome)][..],
                 Outcomes::Answers(_, answers) => answers.state(outcome as usize),
             };
+            // From the end, since a state of answers begins with those that were known already.
             for (binding, value) in step.rolled().iter().rev().zip(values.iter().rev()) {
                 self.bind(binding.name, *value);
             }

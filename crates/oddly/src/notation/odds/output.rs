@@ -41,7 +41,7 @@ impl Pass {
 }
 
 impl Evaluator<'_> {
-    /// With the values that the `set` names have been bound to.
+    /// Computes an output, for the values that the `set` names now have. `chosen_depth` is the user's, if there is one.
     pub fn output(&mut self, output: &Output, chosen_depth: Option<u32>) -> Result<Computed> {
         self.following = Following::to_depth(chosen_depth);
         for unread in &output.unread {
@@ -70,7 +70,9 @@ impl Evaluator<'_> {
         Ok(Pass { odds, risk, given })
     }
 
-    /// How the output has to be followed, unless it has been. After a first guess, the depth only grows.
+    /// How far the next pass must follow explosions and rounds; `None` if this pass went far enough.
+    ///
+    /// The first pass is a guess, whose depth may be too great. After that the depth only grows, so the passes end.
     fn further(&mut self, pass: &Pass, chosen_depth: Option<u32>, is_guess: bool) -> Result<Option<Following>> {
         // A condition that has not held yet may hold further out, as in `let r = d6!; r given r > 100`.
         let condition = pass.chance_of_condition().max(RAREST_CONDITION);
@@ -89,6 +91,10 @@ impl Evaluator<'_> {
         Ok((further != self.following).then_some(further))
     }
 
+    /// The chance of a cut, among the rolls that meet the condition.
+    ///
+    /// Where the pass's own figure cannot be trusted and is large enough to matter, one more pass counts only the rolls
+    /// with no cut. If that fails, an upper bound is reported.
     fn explosion(&mut self, output: &Output, pass: &Pass) -> Result<Explosion> {
         let depth = self.following.depth.expect("a depth has been settled on");
         let condition = pass.chance_of_condition();

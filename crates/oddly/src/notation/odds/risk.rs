@@ -48,7 +48,7 @@ pub(super) struct Risk {
     pub has_tail: bool,
 }
 
-/// How the chance of a cut stands to the truth.
+/// How far [`Risk::chance_of_cut`] can be believed, from best to worst.
 #[derive(Clone, Copy, Default, PartialEq, PartialOrd)]
 pub(super) enum Trust {
     #[default]
@@ -103,6 +103,7 @@ impl Risk {
         self.depths[..] == [depth]
     }
 
+    /// Lowers the trust to this, unless it is lower already or there is no chain to be wrong about.
     pub fn distrust(&mut self, trust: Trust) {
         if self.has_chains() && trust > self.trust {
             self.trust = trust;
@@ -128,6 +129,7 @@ impl Risk {
         self.log_uncut = self.log_uncut.min(other.log_uncut);
     }
 
+    /// Takes in all of another risk but its chance. `dice` combines the two numbers of dice that start each chain.
     fn merge(&mut self, other: &Risk, dice: impl Fn(f64, f64) -> f64) {
         for theirs in &other.chains {
             match self.chains.iter_mut().find(|mine| mine.chain == theirs.chain) {

@@ -89,7 +89,8 @@ impl<'a> Parser<'a> {
     /// Eats a sign or a keyword that has to come next.
     fn require(&mut self, sign: &str, hint: &str) -> Result<()> {
         let is_word = sign.starts_with(char::is_alphabetic);
-        if if is_word { self.lexer.keyword(sign) } else { self.lexer.sign(sign) } {
+        let is_there = if is_word { self.lexer.keyword(sign) } else { self.lexer.sign(sign) };
+        if is_there {
             return Ok(());
         }
         self.lexer.skip_blank();

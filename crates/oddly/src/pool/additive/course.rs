@@ -15,8 +15,8 @@ const DENSE_ROWS: f64 = 1e5;
 /// Estimates count no more rows than this for a strip, since long ones are mostly gaps.
 const MOST_ROWS: f64 = 1e6;
 
-/// A run of ranks that score alike.
-struct Run {
+/// A run of ranks that score alike, and the bounds of what one of its dice scores.
+struct RunBounds {
     ranks: u64,
     lowest_score: i64,
     highest_score: i64,
@@ -37,7 +37,7 @@ pub(super) struct Course {
     /// For each stop, its score in each run. Neighbouring faces that score alike are one stop.
     pub stops: Vec<Vec<i64>>,
     /// In the order of the sweep, up to the last that scores.
-    runs: Vec<Run>,
+    runs: Vec<RunBounds>,
     /// The size of the total of all ways.
     bits: f64,
     _held: Held,
@@ -68,7 +68,7 @@ impl Course {
         for kind in kinds {
             dice.push(kind.die.mapped(|face| Ok(stop_of_face[scoring.index_of(face)]), meter)?);
         }
-        let runs = runs.iter().map(|run| Run {
+        let runs = runs.iter().map(|run| RunBounds {
             ranks: run.ranks,
             lowest_score: run.scores.iter().copied().min().unwrap_or(0),
             highest_score: run.scores.iter().copied().max().unwrap_or(0),
@@ -129,7 +129,7 @@ impl Course {
 
     /// About how many scores the first `placed` dice can make.
     fn rows(&self, placed: u64) -> f64 {
-        let is_idle = |run: &&Run| run.lowest_score == 0 && run.highest_score == 0;
+        let is_idle = |run: &&RunBounds| run.lowest_score == 0 && run.highest_score == 0;
         let idle_ranks = self.runs.first().filter(is_idle).map_or(0, |run| run.ranks);
         self.places(placed).min(sorted_rolls(placed.saturating_sub(idle_ranks) as f64, self.stops.len() as f64))
     }

@@ -67,6 +67,7 @@ pub(super) fn scores(plan: &Plan, asked: &[Asked]) -> Result<Option<Scores>> {
         let [lowest, highest] = ends.ok_or_else(Error::overflow)?;
         ranges.push(lowest..=highest);
     }
+    // A lone answer is the score itself, so it takes one place and needs no room above it.
     let packing = if let [_] = asked { Packing::new(&[0..=0]) } else { Packing::new(&ranges) };
     let Some(packing) = packing else { return Ok(None) };
     crate::paced::sort_short(&mut lines, |line| line.source.0 as i64);

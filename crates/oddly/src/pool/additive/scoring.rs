@@ -13,8 +13,12 @@ use crate::pool::keep::{AtEnd, End};
 use crate::pool::source::Exactness;
 use crate::sum::Sum;
 
+const SCORE_BYTES: f64 = 8.0;
+const SCORE_WORK: usize = 20;
+
 /// Ranks that follow one another and score alike.
 pub(super) struct Run {
+    /// How many they are.
     pub ranks: u64,
     /// The score of each face.
     pub scores: Vec<i64>,
@@ -56,7 +60,8 @@ impl Priced {
 }
 
 impl Scoring {
-    /// `score(run, face)` for runs of these lengths, which add up to the number of dice.
+    /// Tabulates `score(run, face)`. `lengths` has the number of ranks in each run, and adds up to the number of dice.
+    /// Neighbouring runs that score alike become one.
     pub fn new(
         kinds: &[Alike],
         lengths: &[u64],
@@ -64,13 +69,13 @@ impl Scoring {
         meter: &Meter,
     ) -> Result<Scoring> {
         let rows: f64 = kinds.iter().map(|kind| kind.die.len() as f64).sum();
-        let _held = meter.reserve(8.0 * rows * (1.0 + lengths.len() as f64))?;
+        let _held = meter.reserve(SCORE_BYTES * rows * (1.0 + lengths.len() as f64))?;
         let mut faces: Vec<i64> = kinds.iter().flat_map(|kind| kind.die.outcomes()).collect();
         paced::sort(&mut faces, |face| *face, meter)?;
         faces.dedup();
         let mut runs: Vec<Run> = Vec::new();
         for (run, &ranks) in lengths.iter().enumerate().filter(|(_, ranks)| **ranks > 0) {
-            meter.charge(20 * faces.len())?;
+            meter.charge(SCORE_WORK * faces.len())?;
             let scores = faces.iter().map(|&face| score(run, face)).collect::<Result<Vec<_>>>()?;
             match runs.last_mut() {
                 Some(last) if last.scores == scores => last.ranks += ranks,
@@ -102,9 +107,11 @@ impl Scoring {
         Ok(sum)
     }
 
+    /// The same where there are several runs, so that the dice have to be sorted.
     fn by_rank(&self, kinds: &[Alike], meter: &Meter) -> Result<Distribution> {
         let course = self.course(kinds, meter)?;
         let Priced { method, cost } = self.choose(kinds, &course, meter)?;
+        // This only refuses what is beyond the limits. Each method reserves its own memory.
         drop(meter.admit(cost)?);
         match method {
             Method::Sweep(exactness) => sweep::sweep(&course, exactness, course.form(exactness), meter),
@@ -113,8 +120,9 @@ impl Scoring {
         }
     }
 
-    /// A sweep starts at the end from which it can stop sooner. With unlike dice, the other end may be cheaper still,
-    /// if they merge from there.
+    /// Chooses the end at which a sweep starts. That of `4d6kh3` starts at the top, since it can stop after three dice.
+    ///
+    /// Unlike dice may be cheaper from the other end even so: a d6 and a d8 become one kind only on the way down.
     pub(super) fn course(&self, kinds: &[Alike], meter: &Meter) -> Result<Course> {
         let idle_ranks = |run: Option<&Run>| run.filter(|run| run.is_idle()).map_or(0, |run| run.ranks);
         let start = if idle_ranks(self.runs.last()) >= idle_ranks(self.runs.first()) { End::Top } else { End::Bottom };
@@ -139,10 +147,12 @@ impl Scoring {
         if !kinds.iter().all(|kind| kind.die.is_exact()) {
             return Ok(floating);
         }
-        // Where floating point would be no faster, it has nothing to offer.
-        let may_be_exact = meter.precision == Precision::Auto || matches!(exact.method, Method::Formula(_));
-        let is_no_slower = may_be_exact && exact.cost.work < floating.cost.work && meter.admit(exact.cost).is_ok();
-        Ok(if is_no_slower || meter.affords_exact(exact.cost) { exact } else { floating })
+        // An exact method that is the faster one is taken even beyond the usual budget for exactness.
+        // If floating point was asked for, that goes only for the formula.
+        let may_be_preferred = meter.precision == Precision::Auto || matches!(exact.method, Method::Formula(_));
+        let is_faster = exact.cost.work < floating.cost.work;
+        let is_preferred = may_be_preferred && is_faster && meter.admit(exact.cost).is_ok();
+        Ok(if is_preferred || meter.affords_exact(exact.cost) { exact } else { floating })
     }
 
     /// The dice that are kept, if all are alike and the score is the total of those at one end.
@@ -167,5 +177,6 @@ fn check_fit(runs: &[Run]) -> Result<()> {
         lowest = lowest.saturating_add(all_score(scores.iter().min()).min(0));
         highest = highest.saturating_add(all_score(scores.iter().max()).max(0));
     }
-    i64::try_from(lowest).and(i64::try_from(highest)).map(drop).map_err(|_| Error::overflow())
+    let fits = |score: i128| i64::try_from(score).is_ok();
+    if fits(lowest) && fits(highest) { Ok(()) } else { Err(Error::overflow()) }
 }

@@ -3,6 +3,9 @@
 //! For `4d6kh3`, ask how many dice show 6, then how many of the rest show 5, and so on. A state is how many dice of
 //! each kind have been placed, and holds the ways to each score. Once the third die is placed, the fourth can fall
 //! anywhere further on. So the states grow with the dice that score, and not with the size of the pool.
+//!
+//! In `{d8, d6}kh1`, an unplaced d8 is as good as a d6 once the sweep has come down to 6. So both are one kind, which
+//! the d6 joins *late*, at that face.
 
 use rustc_hash::FxHashMap;
 
@@ -27,12 +30,13 @@ struct Kind {
     /// The first row of the track that the sweep has not passed.
     row: usize,
     /// By the number of dice placed: the ways for the others to fall from that row on.
-    rest: Vec<Option<Ways>>,
+    unplaced_ways: Vec<Option<Ways>>,
 }
 
 impl Kind {
-    fn rest(&mut self, placed: u64) -> &Ways {
-        self.rest[placed as usize].get_or_insert_with(|| self.track.from[self.row].pow(self.dice - placed))
+    /// The ways for the dice that are not yet placed to fall on the faces still to come.
+    fn unplaced_ways(&mut self, placed: u64) -> &Ways {
+        self.unplaced_ways[placed as usize].get_or_insert_with(|| self.track.from[self.row].pow(self.dice - placed))
     }
 }
 
@@ -53,10 +57,16 @@ struct Meeting<'a> {
     weight: Ways,
     /// The weight of the kind's later faces.
     later: Ways,
-    /// By the number of this kind placed.
+    /// By the number of this kind placed: the ways for each number of the others to show the face.
     landings: Vec<Option<Landings>>,
-    /// By the dice left and the ranks open: the ways for enough of them to show the face to fill those ranks.
-    fillings: FxHashMap<[u64; 2], Ways>,
+    /// The ways for enough dice to show the face to fill the ranks that are open.
+    fillings: FxHashMap<Filling, Ways>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Filling {
+    dice_left: u64,
+    ranks_open: u64,
 }
 
 struct Sweep<'a> {
@@ -64,14 +74,16 @@ struct Sweep<'a> {
     /// How many dice must be placed before no more can score.
     ranks: u64,
     kinds: Vec<Kind>,
-    /// For each number of late dice that are still to join, the ways for them to fall.
+    /// Entry `n` is the ways for the first `n` of the course's late dice to fall. One is popped as each joins, so the
+    /// last is for all that are still to join.
     late_ways: Vec<Ways>,
-    /// Each state's dice placed, by kind.
-    placed: Numbering<u64>,
+    /// Numbers the states, by how many dice of each kind are placed.
+    by_kind: Numbering<u64>,
     states: Vec<State>,
     /// The ways to each final score.
     done: Strip,
     form: Form,
+    /// The memory in use, apart from `done`.
     bytes: usize,
     held: Held,
     meter: &'a Meter,
@@ -101,8 +113,13 @@ impl<'a> Sweep<'a> {
         let ranks = course.ranks();
         let mut kinds = Vec::new();
         for kind in &course.kinds {
-            let rest = vec![None; kind.dice.min(ranks) as usize + 1];
-            kinds.push(Kind { track: Track::new(&kind.die, exactness, meter)?, dice: kind.dice, row: 0, rest });
+            let unplaced_ways = vec![None; kind.dice.min(ranks) as usize + 1];
+            kinds.push(Kind {
+                track: Track::new(&kind.die, exactness, meter)?,
+                dice: kind.dice,
+                row: 0,
+                unplaced_ways,
+            });
         }
         let mut late_ways = vec![Ways::ONE];
         let mut bytes = 0;
@@ -117,13 +134,14 @@ impl<'a> Sweep<'a> {
             meter.grow(&mut held, bytes as f64)?;
             late_ways.push(all);
         }
-        let placed = Numbering::default();
+        let by_kind = Numbering::default();
         let done = Strip::new(form);
-        Ok(Sweep { course, ranks, kinds, late_ways, placed, states: Vec::new(), done, form, bytes, held, meter })
+        Ok(Sweep { course, ranks, kinds, late_ways, by_kind, states: Vec::new(), done, form, bytes, held, meter })
     }
 
+    /// The number of the state with so many dice of each kind placed. It is added if it is new.
     fn state(&mut self, placed: &[u64]) -> Result<usize> {
-        let state = self.placed.number(placed, self.meter)?;
+        let state = self.by_kind.number(placed, self.meter)?;
         if state == self.states.len() {
             self.bytes += STATE_BYTES + size_of::<Option<usize>>() * placed.len();
             self.states.push(State { placed: placed.iter().sum(), one_more: vec![None; placed.len()], strip: None });
@@ -135,7 +153,7 @@ impl<'a> Sweep<'a> {
         if let Some(next) = self.states[state].one_more[kind] {
             return Ok(next);
         }
-        let mut placed = self.placed.get(state).to_vec();
+        let mut placed = self.by_kind.get(state).to_vec();
         placed[kind] += 1;
         let next = self.state(&placed)?;
         self.states[state].one_more[kind] = Some(next);
@@ -148,24 +166,24 @@ impl<'a> Sweep<'a> {
             && late.stop == stop
         {
             self.kinds[late.kind].dice += late.dice;
-            self.kinds[late.kind].rest.fill(None);
+            self.kinds[late.kind].unplaced_ways.fill(None);
             self.late_ways.pop();
         }
     }
 
     /// Lets any number of one kind's dice land on its next face.
     fn meet(&mut self, kind: usize, scores: &[i64]) -> Result<()> {
-        let Kind { track, row, rest, .. } = &mut self.kinds[kind];
+        let Kind { track, row, unplaced_ways, .. } = &mut self.kinds[kind];
         let mut meeting = Meeting {
             kind,
             scores,
             weight: track.weights[*row].clone(),
             later: track.from[*row + 1].clone(),
-            landings: rest.iter().map(|_| None).collect(),
+            landings: unplaced_ways.iter().map(|_| None).collect(),
             fillings: FxHashMap::default(),
         };
         *row += 1;
-        rest.fill(None);
+        unplaced_ways.fill(None);
 
         // Each state feeds only fuller ones, so taking those first lets all be changed in place.
         let mut fullest_first: Vec<usize> = (0..self.states.len()).collect();
@@ -187,14 +205,14 @@ impl<'a> Sweep<'a> {
     }
 
     fn dice_left(&self, state: usize, kind: usize) -> u64 {
-        self.kinds[kind].dice - self.placed.get(state)[kind]
+        self.kinds[kind].dice - self.by_kind.get(state)[kind]
     }
 
     /// Pours a state into those that it reaches when some dice land, but too few to fill the ranks that score.
     fn land_some(&mut self, state: usize, strip: &Strip, meeting: &mut Meeting) -> Result<()> {
         let placed = self.states[state].placed;
         let left = self.dice_left(state, meeting.kind);
-        let landings = &mut meeting.landings[self.placed.get(state)[meeting.kind] as usize];
+        let landings = &mut meeting.landings[self.by_kind.get(state)[meeting.kind] as usize];
         let landings = landings.get_or_insert_with(|| Landings::new(left, &meeting.weight));
         let mut next = state;
         for dice in 1..=left.min(self.ranks - placed - 1) {
@@ -220,19 +238,20 @@ impl<'a> Sweep<'a> {
         if left < ranks_open {
             return Ok(());
         }
-        let mut ways = match meeting.fillings.get(&[left, ranks_open]) {
+        let filling = Filling { dice_left: left, ranks_open };
+        let mut ways = match meeting.fillings.get(&filling) {
             Some(ways) => ways.clone(),
             None => {
                 let enough = at_least(left, ranks_open, &meeting.weight, &meeting.later, self.meter)?;
                 let ways = enough.times(&self.late_ways[self.late_ways.len() - 1]);
-                meeting.fillings.insert([left, ranks_open], ways.clone());
+                meeting.fillings.insert(filling, ways.clone());
                 ways
             }
         };
         for other in (0..self.kinds.len()).filter(|&other| other != meeting.kind) {
-            let rest = self.kinds[other].rest(self.placed.get(state)[other]);
-            self.meter.charge(2 * ways.product_work(rest))?;
-            ways = ways.times(rest);
+            let of_other = self.kinds[other].unplaced_ways(self.by_kind.get(state)[other]);
+            self.meter.charge(2 * ways.product_work(of_other))?;
+            ways = ways.times(of_other);
         }
         self.done.pour(strip, self.course.gain(meeting.scores, placed, ranks_open), &ways, self.meter)
     }

@@ -33,7 +33,7 @@ pub(crate) trait Evaluator {
     fn start(&self) -> Self::State;
 
     /// Takes in one face, and how many dice of each pool show it. It may give points, which are added up for
-    /// [`finish`](Self::finish). Points are cheaper than a count in the state.
+    /// [`finish`](Self::finish). Points are cheaper than a count in the state, and must be declared in [`Needs::points`].
     fn step(&self, state: &mut Self::State, face: Value, dice: &[u64], store: &Store) -> Result<i64>;
 
     /// The answer, which unless this says otherwise is the points.

@@ -8,6 +8,7 @@
 //! - [`order`] chooses the order of the stops.
 //! - [`rolls`] says how the dice that are left can land at a stop.
 //! - [`pipeline`] takes the dice that land through the plan's keeps and the like, to the questions.
+//! - [`layer`] holds the states between two stops, each with a strip: its ways to each number of points.
 
 mod layer;
 mod listing;

@@ -14,7 +14,7 @@ use crate::pool::plan::{Asked, Node, Operation, Plan, Shared};
 
 /// Besides the faces themselves, the stops are tried in the order of up to this many changes of face.
 const MOST_KEYS: usize = 8;
-/// A keep that counts from the end where the sweep finishes is a nuisance, but less than holding a face for one stop.
+/// What it costs for a keep to count from the end where the sweep finishes. Holding one face for one stop costs 1.
 const FAR_END_DELAY: f64 = 0.25;
 
 /// The first and the last stop at which a face can come.
@@ -78,6 +78,8 @@ pub(super) struct Timetables {
 }
 
 impl Timetables {
+    /// Tries orders of the stops, rising and falling: by face, and by what each `Each` node makes of the faces.
+    /// It takes the one with the least delay.
     pub fn best(plan: &Plan, asked: &[Asked]) -> Result<Timetables> {
         let nodes = needed(plan, asked);
         let mut faces: Vec<Value> = Vec::new();
@@ -130,6 +132,7 @@ impl Timetables {
     }
 }
 
+/// The nodes that the questions depend on, in the plan's order.
 fn needed(plan: &Plan, asked: &[Asked]) -> Vec<Shared> {
     let mut is_needed = vec![false; plan.nodes.len()];
     for pool in asked.iter().flat_map(|asked| &asked.pools) {

@@ -1,8 +1,13 @@
 //! How the dice that are left can land at each stop.
 //!
-//! What is *left* is a list: for each kind of die how many are still unplaced, and then for each roll which of its
-//! handfuls are still possible. A plain roll has one handful. Exploding dice have many, and how many dice of a kind
-//! there are is settled only when the sweep comes to that kind's first face.
+//! When `5d6` comes to the stop for 6, from none to all five dice can land there, and the others are *left*.
+//!
+//! What is left is one list of numbers. It has first, for each track, how many dice are still unplaced: kinds of die
+//! share a track if their last faces are alike. Then come two numbers for each roll, the range of its handfuls that are
+//! still possible. The list is empty once the questions need no more dice.
+//!
+//! A plain roll has one handful. Exploding dice have many, and how many dice of a kind there are is settled only when
+//! the sweep comes to that kind's first face.
 
 use std::ops::Range;
 
@@ -54,7 +59,7 @@ struct Roll {
     handfuls: Vec<Handful>,
 }
 
-/// A kind of die, or a track, of one roll.
+/// An entry of `starting`, where `index` is among the roll's kinds; or of `landing`, where it is among all tracks.
 #[derive(Clone, Copy)]
 struct Within {
     roll: usize,

@@ -1,8 +1,9 @@
 //! New rolls of which the whole pool gets only so many: Avrae's `4d6ra6`, and Foundry's `5d6r2<3`.
 //!
-//! Dice that match are set apart as kinds of their own, which *wait*. Each turn then gives one of them its new roll.
+//! Dice that match are set apart as kinds of their own, which *wait*. The others *stand*. Then, as many times as the
+//! cap allows, one waiting die of each handful is *served*: it gets its new roll, and waits no longer.
 
-use super::handfuls::{Catalogue, Handfuls, either};
+use super::handfuls::{Catalogue, Handfuls};
 use super::{Parts, Repeat, Test, cannot_compute};
 use crate::distribution::Distribution;
 use crate::error::{Error, Result};
@@ -21,19 +22,21 @@ pub(super) enum OldDie {
 
 pub(super) struct NewRolls<'a> {
     pub test: &'a Test,
+    /// The die that they are made with.
     pub fresh: &'a Distribution,
     pub cap: u64,
     pub repeat: Repeat,
     pub old_die: OldDie,
 }
 
-/// One kind of die that matches, before and after it has had its new roll.
+/// A die that matches has two kinds in the catalogue: one while it waits, and one once it has been served.
 #[derive(Clone, Copy)]
 struct Matching {
     waiting: usize,
     served: usize,
 }
 
+/// The kinds of a pool's dice, and which of them wait.
 struct Queue<'a> {
     rolls: &'a NewRolls<'a>,
     catalogue: Catalogue,
@@ -50,8 +53,8 @@ impl NewRolls<'_> {
         let before = Handfuls::of_term(loose, meter)?;
         let mut queue = Queue { rolls: self, catalogue: Catalogue::default(), matching: Vec::new(), store, meter };
         let becomes: Vec<_> = before.kinds().iter().map(|die| queue.tested(die)).collect::<Result<_>>()?;
-        let one = queue.catalogue.each_die(&before, &becomes, meter)?;
-        let mut cases = queue.catalogue.times(&one, before.copies(), meter)?;
+        let one_part = queue.catalogue.each_die(&before, &becomes, meter)?;
+        let mut cases = queue.catalogue.times(&one_part, before.copies(), meter)?;
         let new_roll = match self.repeat {
             Repeat::WhileItMatches => queue.tested(self.fresh)?,
             Repeat::Once => queue.standing(self.fresh)?,
@@ -100,7 +103,7 @@ impl Queue<'_> {
         let parts = Parts::of(die, self.rolls.test, self.store, self.meter)?;
         let waiting = self.waiting(&parts.matching)?;
         let standing = self.standing(&parts.others)?;
-        either(&parts.which, &waiting, &standing, &Ways::ONE, self.meter)
+        parts.either(&waiting, &standing, &Ways::ONE, self.meter)
     }
 
     /// What becomes of a handful when one of its waiting dice gets a new roll.
@@ -113,7 +116,9 @@ impl Queue<'_> {
             return Err(cannot_compute("a capped reroll among unlike dice"));
         }
         counts[next.waiting] -= 1;
-        counts[next.served] += u64::from(self.rolls.old_die == OldDie::Stays);
+        if self.rolls.old_die == OldDie::Stays {
+            counts[next.served] += 1;
+        }
         let others = Distribution::certain(self.catalogue.case_of(counts, self.meter)?);
         self.catalogue.together(&others, new_roll, self.meter)
     }

@@ -1,7 +1,7 @@
 //! Exploding dice. A chain is built from its last roll backward: each roll is a face, and if that matches, the rest.
 
 use super::capped::{NewRolls, OldDie};
-use super::handfuls::{Catalogue, Handfuls, either};
+use super::handfuls::{Catalogue, Handfuls};
 use super::{Explode, Extra, Parts, Reach};
 use crate::distribution::Distribution;
 use crate::error::{Error, Result};
@@ -30,7 +30,7 @@ pub(super) fn exploded(
     if depth > MAX_EXPLODE_DEPTH {
         return Err(Error::limit("depth-limit", format!("dice can explode at most {MAX_EXPLODE_DEPTH} times")));
     }
-    let chains = Chains {
+    let builder = ChainBuilder {
         how,
         depth,
         extra: lessened(Parts::of(fresh, &how.test, store, meter)?, how.penalty, meter)?,
@@ -38,8 +38,8 @@ pub(super) fn exploded(
         meter,
     };
     match how.extra {
-        Extra::Compounded => chains.compounded(loose),
-        Extra::Separate => chains.separate(loose),
+        Extra::Compounded => builder.compounded(loose),
+        Extra::Separate => builder.separate(loose),
     }
 }
 
@@ -52,20 +52,22 @@ fn lessened(parts: Parts, penalty: i64, meter: &Meter) -> Result<Parts> {
     Ok(Parts { matching: less(&parts.matching)?, others: less(&parts.others)?, which: parts.which })
 }
 
-/// A number, if it is its own word. The few others count as an overflow here.
+/// A number as the outcome of a die. Dice are added up by their words, so it must be one that is its own word.
+/// The few that are not, at the very bottom of 64 bits, count as an overflow.
 fn plain(number: Option<i64>) -> Result<i64> {
     number.and_then(Value::plain).map(Value::word).ok_or_else(Error::overflow)
 }
 
-struct Chains<'a> {
+struct ChainBuilder<'a> {
     how: &'a Explode,
     depth: u32,
+    /// The die that extra rolls are made with.
     extra: Parts,
     store: &'a Store,
     meter: &'a Meter,
 }
 
-impl Chains<'_> {
+impl ChainBuilder<'_> {
     /// What the ways of a match are multiplied by, when so many rolls can follow it. Given that no chain is cut
     /// short, a match is as much rarer as those rolls are likely all to match.
     fn match_factor(&self, rolls_after: u32) -> Ways {
@@ -97,7 +99,7 @@ impl Chains<'_> {
             Sum::of(&roll.matching, 1)?.plus(&Sum::of(rest, 1)?)?.table(self.meter)?
         };
         matching.lowest().map(|lowest| plain(Some(lowest))).transpose()?;
-        either(&roll.which, &matching, &roll.others, &self.match_factor(rolls_after), self.meter)
+        roll.either(&matching, &roll.others, &self.match_factor(rolls_after), self.meter)
     }
 
     fn separate(&self, loose: Loose) -> Result<Loose> {
@@ -127,6 +129,6 @@ impl Chains<'_> {
         let others = catalogue.one(&roll.others, self.meter)?;
         let matching = catalogue.one(&roll.matching, self.meter)?;
         let matching = catalogue.together(&matching, rest, self.meter)?;
-        either(&roll.which, &matching, &others, &self.match_factor(rolls_after), self.meter)
+        roll.either(&matching, &others, &self.match_factor(rolls_after), self.meter)
     }
 }

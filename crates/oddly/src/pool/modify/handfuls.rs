@@ -1,7 +1,10 @@
 //! A pool whose number of dice varies, as a mixture of *handfuls*: so many dice of each kind, all independent.
 //!
 //! One exploding d6 is, say, two dice of the kind "6" and one of the kind "1 to 5". There are few such handfuls, and
-//! each is a plain pool. Until something needs the whole pool, only one of its original dice is followed.
+//! each is a plain pool. Until something needs the whole pool, only one of its original dice is followed: `30d6!` is
+//! held as 30 *copies* of what one d6 can become.
+//!
+//! A handful's number in the [`Catalogue`] is its *case*. A *random handful* is a table whose outcomes are cases.
 
 use std::cell::OnceCell;
 use std::ops::RangeInclusive;
@@ -9,15 +12,16 @@ use std::ops::RangeInclusive;
 use crate::distribution::{Alike, Distribution};
 use crate::error::{Error, Result};
 use crate::meter::Meter;
-use crate::number::Ways;
 use crate::outcome::{Numbering, Packing, Store, Value};
 use crate::pool::keep::{AtEnd, End};
 use crate::pool::plan::Loose;
 use crate::sum::Sum;
 
 /// Up to this many handfuls, pairing each with each is cheaper than adding dice one by one.
-const FEW: usize = 40;
+const FEW_TO_PAIR: usize = 40;
 const HANDFUL_WORK: usize = 80;
+/// The work of comparing a die with one kind.
+const KIND_WORK: usize = 20;
 
 /// Numbers handfuls, so that a random handful is an ordinary table. A handful is its number of dice of each kind.
 #[derive(Default)]
@@ -28,24 +32,26 @@ pub(super) struct Catalogue {
     horizon: Option<AtEnd>,
 }
 
+/// A pool that is made of `copies` independent parts, each a random handful.
 pub(in crate::pool) struct Handfuls {
     catalogue: Catalogue,
-    /// The handful that each of `copies` independent parts of the pool gives.
+    /// The random handful of one part.
     cases: Distribution,
     copies: u64,
     /// Set if only this many dice at one end will matter.
     pub horizon: Option<AtEnd>,
+    /// What [`gathered`](Self::gathered) gives, once it has been asked for.
     whole: OnceCell<Box<Handfuls>>,
 }
 
 impl Catalogue {
-    /// The number of a kind of die.
+    /// The number of a kind of die, which is added if it is new.
     pub fn kind(&mut self, die: &Distribution) -> usize {
         let known = self.kinds.iter().position(|known| known.is_same(die));
         known.unwrap_or_else(|| self.new_kind(die))
     }
 
-    /// A number for a die that no other shares.
+    /// Adds a kind, even if another has the same faces.
     pub fn new_kind(&mut self, die: &Distribution) -> usize {
         self.kinds.push(die.clone());
         self.kinds.len() - 1
@@ -58,11 +64,13 @@ impl Catalogue {
         counts
     }
 
+    /// The case of the handful with so many dice of each kind. Those that differ only beyond the horizon are one case.
     pub fn case_of(&mut self, mut counts: Vec<u64>, meter: &Meter) -> Result<i64> {
         meter.charge(HANDFUL_WORK)?;
         if let Some(horizon) = self.horizon {
             counts = (0..counts.len()).map(|kind| self.in_sight(kind, &counts, horizon)).collect();
         }
+        // Kinds may be added later, so zeros at the end must not tell two handfuls apart.
         while counts.pop_if(|dice| *dice == 0).is_some() {}
         Ok(self.handfuls.number(&counts, meter)? as i64)
     }
@@ -76,10 +84,11 @@ impl Catalogue {
         };
         let before = self.kinds.iter().zip(counts).filter(|(other, _)| ranks_before(other)).map(|(_, dice)| *dice);
         let room = horizon.dice.saturating_sub(before.fold(0, u64::saturating_add));
+        // Of dice with several faces, any may turn out to be the best, so they all count while there is room for one.
         if room == 0 || die.len() == 1 { counts[kind].min(room) } else { counts[kind] }
     }
 
-    /// The certainty of so many dice of one kind.
+    /// The random handful that is sure to be so many dice of one kind.
     pub fn just(&mut self, kind: usize, dice: u64, meter: &Meter) -> Result<Distribution> {
         let mut counts = vec![0; kind + 1];
         counts[kind] = dice;
@@ -121,15 +130,26 @@ impl Catalogue {
         } else if let Some(packing) = self.packing(cases, copies).filter(|_| self.horizon.is_none()) {
             return self.times_packed(cases, copies, &packing, meter);
         }
-        let half = self.times(cases, copies / 2, meter)?;
-        let is_paired = half.len() <= FEW.max(cases.len().saturating_mul(copies as usize) / 2);
-        let mut all = if is_paired { self.together(&half, &half, meter)? } else { half };
-        for _ in 0..if is_paired { copies % 2 } else { copies - copies / 2 } {
+        self.times_by_halves(cases, copies, meter)
+    }
+
+    /// Makes half of the copies. The other half comes by pairing those with themselves, or else one at a time.
+    fn times_by_halves(&mut self, cases: &Distribution, copies: u64, meter: &Meter) -> Result<Distribution> {
+        let mut all = self.times(cases, copies / 2, meter)?;
+        let mut copies_made = copies / 2;
+        // Either way, each handful so far meets some others: all of its own table, or this many.
+        let met_one_at_a_time = cases.len().saturating_mul(copies as usize) / 2;
+        if all.len() <= FEW_TO_PAIR.max(met_one_at_a_time) {
+            all = self.together(&all, &all, meter)?;
+            copies_made *= 2;
+        }
+        for _ in copies_made..copies {
             all = self.together(&all, cases, meter)?;
         }
         Ok(all)
     }
 
+    /// A way to write the counts of so many copies as the digits of one number, if they fit in 64 bits.
     fn packing(&self, cases: &Distribution, copies: u64) -> Option<Packing> {
         let mut most = vec![0; self.kinds.len()];
         for case in cases.outcomes() {
@@ -174,7 +194,7 @@ impl Handfuls {
         Handfuls { catalogue, cases, copies, horizon: None, whole: OnceCell::new() }
     }
 
-    /// The dice of one term. They have no known faces, and are either plain or varied.
+    /// The dice of one term, which must be all plain or else one varied pool, and have no fixed faces.
     pub(super) fn of_term(mut loose: Loose, meter: &Meter) -> Result<Handfuls> {
         if let Some(handfuls) = loose.varied.pop() {
             return Ok(handfuls);
@@ -195,7 +215,7 @@ impl Handfuls {
         let case_of = |pool| {
             let mut counts = Vec::new();
             for showing in store.hand(store.checked(Value::of_word(pool))?).faces() {
-                meter.charge(20 * catalogue.kinds.len())?;
+                meter.charge(KIND_WORK * catalogue.kinds.len())?;
                 let kind = catalogue.kind(&Distribution::certain(showing.face.word()));
                 counts.resize(catalogue.kinds.len(), 0);
                 counts[kind] = showing.dice;
@@ -227,7 +247,9 @@ impl Handfuls {
         kinds.filter(|(_, dice)| *dice > 0).map(|(die, dice)| Alike { die: die.clone(), dice }).collect()
     }
 
-    /// How many dice the pool can have. Past a horizon they go uncounted, so then there may seem to be few.
+    /// The fewest and the most dice that the pool can have.
+    ///
+    /// Dice beyond a horizon may go uncounted, so no more than those within it are promised.
     pub fn size(&self) -> RangeInclusive<u64> {
         let size_of = |case| self.counts_of(case).into_iter().fold(0, u64::saturating_add);
         let fewest = self.cases.outcomes().map(size_of).min().unwrap_or(0).saturating_mul(self.copies);
@@ -243,12 +265,12 @@ impl Handfuls {
         Ok(())
     }
 
-    /// The same with a handful for the whole pool.
+    /// The same pool with its copies put together, so that a case is a handful of the whole pool.
     pub fn gathered(&self, meter: &Meter) -> Result<&Handfuls> {
         if let Some(whole) = self.whole.get() {
             return Ok(whole);
         }
-        // The words of other values are in no order.
+        // A horizon ranks kinds by their words, and only the words of whole numbers are in the order of their values.
         let has_whole_faces = self.kinds().iter().all(|die| die.lowest().and_then(Value::plain).is_some());
         let horizon = self.horizon.filter(|_| has_whole_faces);
         let mut catalogue = Catalogue { kinds: self.kinds().to_vec(), handfuls: Numbering::default(), horizon };
@@ -256,26 +278,4 @@ impl Handfuls {
         let cases = catalogue.times(&one, self.copies, meter)?;
         Ok(self.whole.get_or_init(|| Box::new(Handfuls::new(catalogue, cases, 1))))
     }
-}
-
-/// The mixture of two random handfuls, as a test of a die turns out. The ways to match are multiplied by `match_factor`.
-pub(super) fn either(
-    which: &Distribution,
-    matching: &Distribution,
-    others: &Distribution,
-    match_factor: &Ways,
-    meter: &Meter,
-) -> Result<Distribution> {
-    use crate::number::Weight;
-
-    let mut mixer = crate::distribution::Mixer::new(&which.all_ways());
-    mixer.trimmed = which.is_trimmed();
-    for (matches, ways) in which.listed(meter)?.rows() {
-        match matches {
-            0 => mixer.add(others, 0, ways, meter)?,
-            _ if match_factor.is_zero() => {}
-            _ => mixer.add(matching, 0, ways.times(match_factor), meter)?,
-        }
-    }
-    mixer.finish(meter)
 }

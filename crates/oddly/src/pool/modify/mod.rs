@@ -1,7 +1,7 @@
 //! Applies the steps of a term to its dice, before they are rolled.
 //!
-//! A reroll only changes the weights of a die's faces. An explosion makes the number of dice vary, which gives
-//! [`Handfuls`]. Keeps and filters become nodes of the plan.
+//! In `4d6ro1!kh3`, the reroll only changes the weights of the die's faces. The explosion makes the number of dice
+//! vary, which gives [`Handfuls`]. The keep becomes a node of the plan.
 
 mod capped;
 mod explode;
@@ -9,25 +9,25 @@ mod handfuls;
 mod step;
 mod worth;
 
+use handfuls::Catalogue;
 pub(in crate::pool) use handfuls::Handfuls;
-use handfuls::{Catalogue, either};
 pub(crate) use step::{Change, Explode, Extra, Reach, Repeat, Step, Test};
 pub(crate) use worth::Counted;
 use worth::face_of;
 
 use super::plan::{Dice, Form, Loose, Plan};
-use crate::distribution::{Distribution, check_condition};
+use crate::distribution::{Distribution, Mixer, check_condition};
 use crate::error::{Error, Result};
 use crate::meter::Meter;
 use crate::number::{Ways, Weight};
 use crate::outcome::{Odds, Store, Value};
 
-/// The dice of a term as its steps are applied.
+/// Applies the steps of one term, and remembers which die its new rolls are made with.
 struct Modifier<'p, 'a> {
     plan: &'p mut Plan<'a>,
     /// The die that a new roll is made with, if the dice are all alike.
     fresh: Option<Distribution>,
-    /// The same after the rerolls so far.
+    /// That die after the rerolls so far, for an explosion whose extra rolls go through them.
     rerolled: Option<Distribution>,
 }
 
@@ -90,17 +90,22 @@ impl Modifier<'_, '_> {
             let rolls = capped::NewRolls { test, fresh: &fresh, cap, repeat, old_die: capped::OldDie::Replaced };
             return Ok(Dice(Form::Loose(rolls.apply(loose, store, meter)?)));
         }
-        let second = if repeat == Repeat::Once { fresh } else { standing_faces(&fresh, test, store, meter)? };
+        let replacement = match repeat {
+            Repeat::Once => fresh,
+            Repeat::WhileItMatches => standing_faces(&fresh, test, store, meter)?,
+        };
         let mut rerolled = |die: &Distribution| {
-            let parts = Parts::of(die, test, store, meter)?;
-            parts.which.mixed(|matches| Ok(if matches == 1 { second.clone() } else { parts.others.clone() }), meter)
+            let Parts { which, others, .. } = Parts::of(die, test, store, meter)?;
+            which.mixed(|verdict| Ok(if verdict == MATCHES { replacement.clone() } else { others.clone() }), meter)
         };
         self.rerolled = self.rerolled.as_ref().map(&mut rerolled).transpose()?;
         loose.replace_dice(&mut rerolled)?;
         Ok(Dice(Form::Loose(loose)))
     }
 
-    /// Drops the dice that do not match, and leaves the others independent, as new rolls need them.
+    /// Drops the dice that do not match, as a mixture of handfuls.
+    ///
+    /// A filter's usual node would have to be listed before the new rolls. In a handful the dice stay independent.
     fn filter_before_new_rolls(&mut self, dice: Dice, test: &Test) -> Result<Dice> {
         let Plan { store, meter, .. } = *self.plan;
         let before = Handfuls::of_term(self.loosened(dice)?, meter)?;
@@ -109,7 +114,8 @@ impl Modifier<'_, '_> {
         for die in before.kinds() {
             let parts = Parts::of(die, test, store, meter)?;
             let kept = catalogue.one(&parts.matching, meter)?;
-            becomes.push(either(&parts.which, &kept, &catalogue.no_dice(meter)?, &Ways::ONE, meter)?);
+            let dropped = catalogue.no_dice(meter)?;
+            becomes.push(parts.either(&kept, &dropped, &Ways::ONE, meter)?);
         }
         let cases = catalogue.each_die(&before, &becomes, meter)?;
         Ok(Dice(Form::Loose(Loose::of(Handfuls::new(catalogue, cases, before.copies())))))
@@ -133,12 +139,16 @@ fn mixed_dice() -> Error {
     cannot_compute("new rolls after a keep among mixed dice")
 }
 
-/// A die, parted by a test.
+/// The outcome of [`Parts::which`] for a die that matches. The other is 0.
+const MATCHES: i64 = 1;
+
+/// A die, parted by a test. A d6 that explodes on 6 has the parts "6" and "1 to 5", which come up in 1 and 5 ways.
 struct Parts {
-    /// 1 if it matches, and 0 if not.
+    /// The odds of whether it matches.
     which: Distribution,
     /// The die, given that it matches.
     matching: Distribution,
+    /// The die, given that it does not.
     others: Distribution,
 }
 
@@ -151,13 +161,35 @@ impl Parts {
             others: die.filtered(|word| Ok((!matches(word)?).then_some(word)), meter)?,
         })
     }
+
+    /// The odds of something that is `if_matching` when the die matches, and else `otherwise`.
+    /// The ways to match are multiplied by `match_factor`.
+    fn either(
+        &self,
+        if_matching: &Distribution,
+        otherwise: &Distribution,
+        match_factor: &Ways,
+        meter: &Meter,
+    ) -> Result<Distribution> {
+        let mut mixer = Mixer::new(&self.which.all_ways());
+        mixer.trimmed = self.which.is_trimmed();
+        for (verdict, ways) in self.which.listed(meter)?.rows() {
+            if verdict != MATCHES {
+                mixer.add(otherwise, 0, ways, meter)?;
+            } else if !match_factor.is_zero() {
+                mixer.add(if_matching, 0, ways.times(match_factor), meter)?;
+            }
+        }
+        mixer.finish(meter)
+    }
 }
 
 /// The die that is rolled until it does not match.
 fn standing_faces(die: &Distribution, test: &Test, store: &Store, meter: &Meter) -> Result<Distribution> {
     let Parts { which, others, .. } = Parts::of(die, test, store, meter)?;
     if die.is_trimmed() {
-        let standing = which.listed(meter)?.rows().filter(|(matches, _)| *matches == 0);
+        // The faces that stand must not be so rare that they were lost with the tails.
+        let standing = which.listed(meter)?.rows().filter(|(verdict, _)| *verdict != MATCHES);
         check_condition(standing.map(|(_, ways)| Weight::wide(&ways)).sum())?;
     }
     if others.is_empty() {

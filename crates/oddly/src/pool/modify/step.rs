@@ -5,6 +5,7 @@ use std::sync::Arc;
 use crate::pool::depth::Chain;
 use crate::pool::keep::Selection;
 
+/// Whether a face matches.
 pub(crate) type Test = Arc<dyn Fn(i64) -> bool + Send + Sync>;
 /// A new number for a face, if it gets one.
 pub(crate) type Change = Arc<dyn Fn(i64) -> Option<i64> + Send + Sync>;
@@ -55,7 +56,7 @@ impl Explode {
 
 #[derive(Clone)]
 pub(crate) enum Step {
-    /// At most `cap` times in the whole pool.
+    /// Replaces the dice that match. With a `cap`, that happens at most so many times in the whole pool.
     Reroll {
         test: Test,
         repeat: Repeat,

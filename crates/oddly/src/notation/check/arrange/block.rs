@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Arranger;
-use super::sinking::Bound;
+use super::sinking::BoundHere;
 use crate::error::Result;
 use crate::notation::check::program::Definition;
 use crate::notation::check::tree::*;
@@ -27,15 +27,15 @@ impl Step {
 
 impl Arranger<'_> {
     /// A step for each name that rolls, in the order given. The first step rolls nothing.
-    pub(super) fn steps(&mut self, here: Vec<Bound>) -> Result<Vec<Step>> {
+    pub(super) fn steps(&mut self, here: Vec<BoundHere>) -> Result<Vec<Step>> {
         let mut steps = vec![Step::new(Roll::Nothing)];
         // For each name so far, the step after which it is known.
         let mut step_of: FxHashMap<Slot, usize> = FxHashMap::default();
         // For each group of tied questions, its latest step.
         let mut asking: FxHashMap<Slot, usize> = FxHashMap::default();
-        for Bound { name, inner } in here {
+        for BoundHere { name, inner } in here {
             let Definition::Value(written) = self.program.name(name).definition else { continue };
-            let binding = Binding { name, value: self.sunk(|this| this.expr(written, inner))? };
+            let binding = Binding { name, value: self.one_level_down(|this| this.expr(written, inner))? };
             let facts = &self.program[binding.value].facts;
             let ready = facts.free.iter().filter_map(|need| step_of.get(need).copied()).max().unwrap_or(0);
             let step = match self.ties.get(&name) {

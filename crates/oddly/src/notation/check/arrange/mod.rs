@@ -3,6 +3,10 @@
 //! In `let a = d20; let b = d20; hit(a) + hit(b)` each name sinks into the one term that uses it, and the two terms are
 //! then independent. A name that is read once is replaced by its value. One that several parts read is bound just
 //! above them, in a [`Block`].
+//!
+//! The tree *as written* is left for rolling, and this makes an *arranged* copy of it. On the way down, each node is
+//! handed the *unbound* names: those that have sunk this far. [`sinking`] says which of them go further, [`block`] binds
+//! the others, and [`early`] lets them be dropped soon. Questions about the same dice are *tied*, as [`ties`] finds.
 
 mod block;
 mod early;
@@ -21,10 +25,14 @@ use crate::meter::Meter;
 use crate::stack::deeper;
 use sinking::Sunk;
 
-/// Names are replaced by their values to this depth, and chains of `else if` are parted this often.
-const MOST_SINKING: usize = 50;
+/// Sinking makes the tree deeper, by putting a value in its name's place or by nesting an `else if`. After this many
+/// levels, names are bound where they are.
+const MOST_ADDED_DEPTH: usize = 50;
 /// Beyond this many times the nodes as written, a name that two branches read is no longer copied into each.
 const MOST_GROWTH: usize = 20;
+/// Any sheet may grow by this many nodes more, however short it is.
+const SPARE_NODES: usize = 1000;
+const UNBOUND_NAME_WORK: usize = 20;
 
 struct Arranger<'a> {
     program: &'a mut Program,
@@ -35,12 +43,13 @@ struct Arranger<'a> {
     ties: FxHashMap<Slot, Slot>,
     /// The tied questions that the enclosing blocks have answered.
     answered: Vec<Binding>,
-    sinking: usize,
+    /// How many levels sinking has added above the node at hand.
+    added_depth: usize,
     most_nodes: usize,
 }
 
 pub(super) fn arrange(program: &mut Program, meter: &Meter) -> Result<()> {
-    let most_nodes = MOST_GROWTH * program.size() + 1000;
+    let most_nodes = MOST_GROWTH * program.size() + SPARE_NODES;
     program.is_arranging = true;
     let mut arranger = Arranger {
         program,
@@ -48,7 +57,7 @@ pub(super) fn arrange(program: &mut Program, meter: &Meter) -> Result<()> {
         needs: FxHashMap::default(),
         ties: FxHashMap::default(),
         answered: Vec::new(),
-        sinking: 0,
+        added_depth: 0,
         most_nodes,
     };
     arranger.functions()?;
@@ -69,31 +78,37 @@ impl Arranger<'_> {
         // How many calls can be under way at once, below each function.
         let mut heights = vec![0; bodies.len()];
         for group in components(&callees) {
-            let members = || group.iter().map(|function| *function as usize);
-            let called = || members().flat_map(|function| &callees[function]).map(|callee| *callee as usize);
-            let height = 1 + called().map(|callee| heights[callee]).max().unwrap_or(0);
+            let group: Vec<usize> = group.iter().map(|function| *function as usize).collect();
+            let called: Vec<usize> =
+                group.iter().flat_map(|function| &callees[*function]).map(|callee| *callee as usize).collect();
+            let height = 1 + called.iter().map(|callee| heights[*callee]).max().unwrap_or(0);
             if height > MAX_NESTING {
-                return Err(self.program.located(too_deep(), self.program[bodies[group[0] as usize]].place));
+                return Err(self.program.located(too_deep(), self.program[bodies[group[0]]].place));
             }
-            let mut facts = Facts { rolls: true, is_cut: true, ..Facts::default() };
-            let of_bodies = members().flat_map(|function| &self.program[bodies[function]].facts.free);
-            let of_callees = called().flat_map(|callee| &self.program.functions[callee].facts.free);
-            facts
-                .free
-                .extend(of_bodies.chain(of_callees).filter(|name| name.index() < self.program.sweeps.len()).copied());
-            facts.free.sort_unstable();
-            facts.free.dedup();
-            for function in members() {
-                heights[function] = height;
-                self.program.functions[function].facts = facts.clone();
-            }
-            for function in members() {
-                let body = self.expr(bodies[function], Vec::new())?;
-                self.program[body].is_remembered = true;
-                if !self.program.functions[function].is_recursive {
-                    let Facts { rolls, is_cut, .. } = self.program[body].facts;
-                    self.program.functions[function].facts = Facts { rolls, is_cut, ..facts.clone() };
-                }
+            group.iter().for_each(|function| heights[*function] = height);
+            self.function_group(&group, &called, &bodies)?;
+        }
+        Ok(())
+    }
+
+    /// Arranges one function, or several that call each other. `called` has all that they call.
+    fn function_group(&mut self, group: &[usize], called: &[usize], bodies: &[Expr]) -> Result<()> {
+        let of_bodies = group.iter().flat_map(|function| &self.program[bodies[*function]].facts.free);
+        let of_callees = called.iter().flat_map(|callee| &self.program.functions[*callee].facts.free);
+        let is_from_set = |name: &Slot| name.index() < self.program.sweeps.len();
+        let mut free: Slots = of_bodies.chain(of_callees).copied().filter(is_from_set).collect();
+        free.sort_unstable();
+        free.dedup();
+        // A call that comes round is met before its function's facts are known, so it has to assume the worst.
+        for &function in group {
+            self.program.functions[function].facts = Facts { free: free.clone(), rolls: true, is_cut: true };
+        }
+        for &function in group {
+            let body = self.expr(bodies[function], Vec::new())?;
+            self.program[body].is_remembered = true;
+            if !self.program.functions[function].is_recursive {
+                let Facts { rolls, is_cut, .. } = self.program[body].facts;
+                self.program.functions[function].facts = Facts { free: free.clone(), rolls, is_cut };
             }
         }
         Ok(())
@@ -126,7 +141,7 @@ impl Arranger<'_> {
 
     /// The arranged copy of an expression. `unbound` are the names that only it needs, each after those that it needs.
     fn expr(&mut self, written: Expr, unbound: Vec<Slot>) -> Result<Expr> {
-        self.meter.charge(20 * unbound.len())?;
+        self.meter.charge(UNBOUND_NAME_WORK * unbound.len())?;
         deeper(|| self.arranged(written, unbound))
     }
 
@@ -144,13 +159,11 @@ impl Arranger<'_> {
                 let Definition::Value(value) = self.program.name(name).definition else {
                     unreachable!("it is read as a value")
                 };
-                return self.sunk(|this| this.expr(value, unbound));
+                return self.one_level_down(|this| this.expr(value, unbound));
             }
             Op::If(branches, otherwise) if self.should_part(&branches, &unbound) => {
-                let place = self.program[written].place;
-                let rest = self.add_as_written(Op::If(branches[1..].to_vec(), otherwise), place)?;
-                let parted = self.add_as_written(Op::If(branches[..1].to_vec(), rest), place)?;
-                return self.sunk(|this| this.expr(parted, unbound));
+                let parted = self.parted(&branches, otherwise, self.program[written].place)?;
+                return self.one_level_down(|this| this.expr(parted, unbound));
             }
             op => op,
         };
@@ -165,36 +178,40 @@ impl Arranger<'_> {
         self.block(steps, arranged)
     }
 
-    /// A node whose facts are those of the tree as written.
-    fn add_as_written(&mut self, op: Op, place: Place) -> Result<Expr> {
-        self.program.add(op, place, self.meter)
+    /// Nests all but the first branch in the `else`, so that names can sink past the first condition.
+    /// The new nodes are still to be arranged.
+    fn parted(&mut self, branches: &[Branch], otherwise: Expr, place: Place) -> Result<Expr> {
+        let rest = self.program.add(Op::If(branches[1..].to_vec(), otherwise), place, self.meter)?;
+        self.program.add(Op::If(branches[..1].to_vec(), rest), place, self.meter)
     }
 
-    fn sunk(&mut self, arrange: impl FnOnce(&mut Self) -> Result<Expr>) -> Result<Expr> {
-        self.sinking += 1;
+    fn one_level_down(&mut self, arrange: impl FnOnce(&mut Self) -> Result<Expr>) -> Result<Expr> {
+        self.added_depth += 1;
         let arranged = arrange(self);
-        self.sinking -= 1;
+        self.added_depth -= 1;
         arranged
     }
 
     /// Whether a name that is read here, and nowhere else, can give way to its value.
     fn is_replaced(&self, name: Slot, unbound: &[Slot]) -> bool {
+        // A tied question has to be a step of a block if another of its group is asked too.
         let is_given_other_answers = self.ties.get(&name).is_some_and(|tie| {
             let answered = self.answered.iter().map(|answer| &answer.name);
             unbound.iter().chain(answered).any(|other| *other != name && self.ties.get(other) == Some(tie))
         });
-        unbound.last() == Some(&name) && !is_given_other_answers && self.sinking < MOST_SINKING
+        unbound.last() == Some(&name) && !is_given_other_answers && self.added_depth < MOST_ADDED_DEPTH
     }
 
     /// Whether some name is not needed until after the first condition has failed.
     fn should_part(&self, branches: &[Branch], unbound: &[Slot]) -> bool {
-        let Some(first) = branches.first().filter(|_| branches.len() > 1 && self.sinking < MOST_SINKING) else {
+        let Some(first) = branches.first().filter(|_| branches.len() > 1 && self.added_depth < MOST_ADDED_DEPTH) else {
             return false;
         };
         let needed = self.in_order_of_need(&self.program[first.condition].facts.free, &|name| unbound.contains(&name));
         needed.len() < unbound.len()
     }
 
+    /// Starts a scope's names sinking from its top. Those that its body does not need are left out.
     fn scope(&mut self, written: Expr, scope: &Scope) -> Result<Expr> {
         for &name in &scope.names {
             self.needs.insert(name, self.program.facts_of_name(name).free);

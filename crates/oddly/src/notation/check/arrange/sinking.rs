@@ -5,7 +5,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::{SmallVec, smallvec};
 
-use super::{Arranger, MOST_SINKING};
+use super::{Arranger, MOST_ADDED_DEPTH};
 use crate::notation::check::parts::{Part, Role};
 use crate::notation::check::program::Definition;
 use crate::notation::check::tree::*;
@@ -23,37 +23,28 @@ enum Home {
 }
 
 /// A name that is bound at the node, and the names that sink into its value.
-pub(super) struct Bound {
+pub(super) struct BoundHere {
     pub name: Slot,
     pub inner: Vec<Slot>,
 }
 
 pub(super) struct Sunk {
-    pub here: Vec<Bound>,
+    pub here: Vec<BoundHere>,
     /// For each part of the node, the names that sink into it.
     pub parts: Vec<Vec<Slot>>,
 }
 
+/// The home of each unbound name; `None` while nothing is known to read it.
 type Homes = FxHashMap<Slot, Option<Home>>;
 
 impl Arranger<'_> {
+    /// Deals out the unbound names. Each list keeps their order.
     pub(super) fn sink(&self, op: &mut Op, unbound: &[Slot]) -> Sunk {
         let mut sunk = Sunk { here: Vec::new(), parts: Vec::new() };
         if unbound.is_empty() {
             return sunk;
         }
-        let mut held_back: FxHashSet<Slot> = FxHashSet::default();
-        if self.sinking >= MOST_SINKING {
-            held_back.extend(unbound);
-        }
-        let homes = loop {
-            let homes = self.homes(op, unbound, &held_back);
-            let more = self.torn_ties(&homes, unbound);
-            if more.is_empty() {
-                break homes;
-            }
-            held_back.extend(more);
-        };
+        let homes = self.settled_homes(op, unbound);
         let mut inner: FxHashMap<Slot, Vec<Slot>> = FxHashMap::default();
         for &name in unbound {
             let parts: &[usize] = match &homes[&name] {
@@ -64,7 +55,7 @@ impl Arranger<'_> {
                     continue;
                 }
                 Some(Home::Here) => {
-                    sunk.here.push(Bound { name, inner: inner.remove(&name).unwrap_or_default() });
+                    sunk.here.push(BoundHere { name, inner: inner.remove(&name).unwrap_or_default() });
                     continue;
                 }
                 None => continue,
@@ -77,6 +68,23 @@ impl Arranger<'_> {
         sunk
     }
 
+    /// Homes that tear no tie. Holding a question back here can hold back what it needs, so this may take rounds.
+    fn settled_homes(&self, op: &mut Op, unbound: &[Slot]) -> Homes {
+        let mut held_back: FxHashSet<Slot> = FxHashSet::default();
+        if self.added_depth >= MOST_ADDED_DEPTH {
+            held_back.extend(unbound);
+        }
+        loop {
+            let homes = self.homes(op, unbound, &held_back);
+            let torn = self.torn_ties(&homes, unbound);
+            if torn.is_empty() {
+                return homes;
+            }
+            held_back.extend(torn);
+        }
+    }
+
+    /// The deepest home from which all of a name's readers can see it. Those that are `held_back` stay here.
     fn homes(&self, op: &mut Op, unbound: &[Slot], held_back: &FxHashSet<Slot>) -> Homes {
         let mut homes: Homes =
             unbound.iter().map(|name| (*name, held_back.contains(name).then_some(Home::Here))).collect();
@@ -97,6 +105,7 @@ impl Arranger<'_> {
         // Each name goes along with those that read it, and those come later.
         for name in unbound.iter().rev() {
             let is_pool = matches!(self.program.name(*name).definition, Definition::Pool { .. });
+            // Nothing sinks into a named pool or a tied question: several questions may work those out again.
             let home = match homes[name].clone() {
                 Some(Home::Here) if is_pool || self.ties.contains_key(name) => Home::Here,
                 Some(Home::Here) => Home::Value(*name),

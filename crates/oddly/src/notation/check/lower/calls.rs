@@ -14,6 +14,8 @@ use crate::notation::syntax::{self, Node};
 
 /// Beyond this many nodes, a call is written out only if it has to be. That stops a doubling at each definition.
 const ROOM_TO_WRITE_OUT: usize = 100_000;
+/// The same beyond this many calls within each other, which leaves most of the nesting for those that have to be.
+const DEPTH_TO_WRITE_OUT: usize = MAX_NESTING / 4;
 
 /// A function whose body has yet to be lowered.
 pub(super) struct Waiting {
@@ -40,11 +42,11 @@ impl<'a> Lowerer<'a> {
         let function = self.function(definition, want);
         let mut values = Vec::new();
         for (index, argument) in arguments.iter().enumerate() {
-            let want =
-                if self.passed_pools.contains(&Parameter { definition, index }) { Want::Listed } else { Want::Single };
+            let takes_pool = self.passed_pools.contains(&Parameter { definition, index });
+            let wanted = if takes_pool { Want::Listed } else { Want::Single };
             let value = match self.sheet.definitions[definition].parameters[index].is_fresh {
-                true => self.recipe(argument, env, want)?,
-                false => self.value(argument, env, want)?,
+                true => self.recipe(argument, env, wanted)?,
+                false => self.value(argument, env, wanted)?,
             };
             self.arguments.entry(self.program.functions[function].parameters[index]).or_default().push(value);
             values.push(self.known(value)?);
@@ -55,14 +57,16 @@ impl<'a> Lowerer<'a> {
     fn can_be_written_out(&self, definition: usize) -> bool {
         !self.outline.is_recursive[definition]
             && self.program.size() < ROOM_TO_WRITE_OUT
-            && self.calls_open < MAX_NESTING / 4
+            && self.calls_open < DEPTH_TO_WRITE_OUT
     }
 
+    /// A `fresh` argument is rolled again at each mention, so it is put in place of each, unless that would never end.
     fn must_be_written_out(&self, definition: usize) -> bool {
         let has_fresh = self.sheet.definitions[definition].parameters.iter().any(|parameter| parameter.is_fresh);
         has_fresh && !self.outline.is_recursive[definition]
     }
 
+    /// Whether a call that is wanted as dice is written out. It is whenever it can be, since a function would list them.
     pub(super) fn is_written_out_as_pool(&self, definition: usize) -> bool {
         self.must_be_written_out(definition) || self.can_be_written_out(definition)
     }
@@ -126,7 +130,7 @@ impl<'a> Lowerer<'a> {
         self.program.traces.push(Trace { name: name.text.clone(), call: self.place(span) });
         let callers_mentions = std::mem::take(&mut self.mentions);
         self.calls_open += 1;
-        let lowered = self.as_caller(Some(self.program.traces.len() as u32 - 1), |this| lower(this, body, env))?;
+        let lowered = self.with_trace(Some(self.program.traces.len() as u32 - 1), |this| lower(this, body, env))?;
         self.calls_open -= 1;
         self.mentions = callers_mentions;
         self.define(&locals)?;
@@ -152,12 +156,12 @@ impl<'a> Lowerer<'a> {
         {
             match self.locals[local] {
                 Local::Fresh { argument, env, trace } => {
-                    return self.as_caller(trace, |this| this.recipe(argument, env, want));
+                    return self.with_trace(trace, |this| this.recipe(argument, env, want));
                 }
                 Local::Parameter { slot, which, is_fresh: true }
                     if want == Want::Listed || !self.passed_pools.contains(&which) =>
                 {
-                    self.wanted_pools.extend((want == Want::Listed).then_some(which));
+                    self.note_want(which, want);
                     return self.add(Op::Name(slot), argument.span);
                 }
                 _ => {}
@@ -190,6 +194,7 @@ impl<'a> Lowerer<'a> {
         function
     }
 
+    /// Lowers the bodies of the functions that have been called so far, and of those that they call.
     pub(super) fn waiting_functions(&mut self) -> Result<()> {
         while let Some(Waiting { definition, want, function }) = self.waiting.pop() {
             let syntax::Definition { parameters, body, .. } = &self.sheet.definitions[definition];

@@ -56,24 +56,29 @@ struct Lowerer<'a> {
     scopes: Vec<Vec<Slot>>,
     /// The innermost call that is being written out.
     trace: Option<u32>,
-    /// How many are.
+    /// How many calls are being written out.
     calls_open: usize,
+    /// The number of the function for each definition, and for what is wanted of it.
     functions: FxHashMap<(usize, Want), usize>,
     waiting: Vec<Waiting>,
+    /// For each definition, whether it has been called.
     is_lowered: Vec<bool>,
     /// The parameters that calls pass pools to, and those that the definitions turn out to want pools for.
     passed_pools: &'a FxHashSet<Parameter>,
     wanted_pools: FxHashSet<Parameter>,
+    /// For each parameter of a function, all that calls pass to it.
     arguments: FxHashMap<Slot, Vec<Expr>>,
     /// The names that hold answers, by the question's text and what that refers to.
     answers: FxHashMap<pools::AskedBefore, Slot>,
     mentions: words::Mentions,
+    /// The values of the output's names that nothing reads, which are still checked.
     unread: Vec<Expr>,
 }
 
 pub(super) fn lower(sheet: &Sheet, options: &Options, store: &Store, meter: &Meter) -> Result<Program> {
     let outline = Outline::of(sheet, options)?;
-    // A call can be lowered before its definition has been, so this goes on until the calls have guessed right.
+    // A call must know whether a parameter is wanted as dice, but that shows only in the body, which is lowered later.
+    // So the calls first pass totals, and all is lowered again for as long as some body wants more than it was passed.
     let mut passed_pools = FxHashSet::default();
     loop {
         let mut lowerer = Lowerer::new(sheet, &outline, &passed_pools, options.dialect, store, meter);

@@ -1,4 +1,7 @@
 //! What each word stands for where it is used, and the names that `let` binds.
+//!
+//! In `let p = 3d6; p + highest(p)`, the word `p` is one [`Local`]. It is wanted both as dice and as a single value, so
+//! it gets two names in the tree, each a [`Slot`]: one for the pool, and one for the total of that same pool.
 
 use rustc_hash::FxHashMap;
 
@@ -34,27 +37,24 @@ pub(super) enum Local<'a> {
     /// A `let`, or an argument of a call that is written out.
     Bound(Bound<'a>),
     /// A `fresh` argument of a call that is written out. It is lowered again at each mention.
-    Fresh {
-        argument: &'a syntax::Expr,
-        env: Env,
-        trace: Option<u32>,
-    },
+    Fresh { argument: &'a syntax::Expr, env: Env, trace: Option<u32> },
     /// A loop's variable, which is one die.
     Single(Slot),
     /// A loop's variable that is a listed pool.
     Listed(Slot),
-    Parameter {
-        slot: Slot,
-        which: Parameter,
-        is_fresh: bool,
-    },
+    /// A parameter, in the body of a function.
+    Parameter { slot: Slot, which: Parameter, is_fresh: bool },
 }
 
+/// A word that is bound to a value, which is lowered only once all its uses have been.
 #[derive(Clone, Copy)]
 pub(super) struct Bound<'a> {
     value: &'a syntax::Expr,
+    /// The names that the value sees.
     env: Env,
+    /// The written-out call that the value stands in, for errors.
     trace: Option<u32>,
+    /// How many scopes were open at the `let`. Its names belong to the innermost of those, wherever they are read.
     depth: usize,
     may_be_pool: bool,
     /// The names for its single value and for its dice, once something has asked for those.
@@ -83,7 +83,7 @@ impl<'a> Lowerer<'a> {
         Env { frame: Some(self.frames.len() - 1), before: self.locals.len() }
     }
 
-    /// Adds a name to the newest frame of an environment.
+    /// Adds a word to the newest frame of an environment, and gives the number of its local.
     pub(super) fn bind(&mut self, env: &mut Env, word: &'a str, local: Local<'a>) -> usize {
         let frame = env.frame.expect("a frame has been opened");
         self.frames[frame].locals.entry(word).or_default().push(self.locals.len());
@@ -99,6 +99,7 @@ impl<'a> Lowerer<'a> {
         Local::Bound(Bound { value, env, trace: self.trace, depth, may_be_pool, single: None, pool: None })
     }
 
+    /// The nearest local hides a `set` name, and that hides a definition.
     pub(super) fn meaning(&self, word: &str, mut env: Env) -> Option<Meaning> {
         while let Some(frame) = env.frame.map(|frame| &self.frames[frame]) {
             let locals = frame.locals.get(word).map_or(&[][..], Vec::as_slice);
@@ -212,8 +213,12 @@ impl<'a> Lowerer<'a> {
         matches!(self.locals[local], Local::Bound(bound) if bound.value.first_dice().is_some())
     }
 
-    /// Lowers a `fresh` argument where it is mentioned.
-    pub(super) fn as_caller<T>(&mut self, trace: Option<u32>, lower: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+    /// Lowers something as part of another written-out call, which its errors will then name.
+    pub(super) fn with_trace<T>(
+        &mut self,
+        trace: Option<u32>,
+        lower: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
         let own = std::mem::replace(&mut self.trace, trace);
         let lowered = lower(self);
         self.trace = own;
@@ -229,24 +234,35 @@ impl<'a> Lowerer<'a> {
         };
         let (slot, may_be_listed) = match self.locals[local] {
             Local::Fresh { argument, env, trace } => {
-                return self.as_caller(trace, |this| this.value(argument, env, want));
+                return self.with_trace(trace, |this| this.value(argument, env, want));
             }
             Local::Single(slot) => (slot, false),
             Local::Listed(slot) => (slot, true),
             Local::Parameter { slot, which, .. } => {
-                self.wanted_pools.extend((want == Want::Listed).then_some(which));
+                self.note_want(which, want);
                 (slot, self.passed_pools.contains(&which))
             }
-            Local::Bound(_) => match (want == Want::Listed).then(|| self.pool_of(local)).flatten() {
-                Some(pool) => return self.listed_name(pool, span),
-                None => (self.single_of(local).expect("it is bound"), false),
-            },
+            Local::Bound(_) => {
+                if want == Want::Listed
+                    && let Some(pool) = self.pool_of(local)
+                {
+                    return self.listed_name(pool, span);
+                }
+                (self.single_of(local).expect("it is bound"), false)
+            }
         };
         let mut value = self.add(Op::Name(slot), span)?;
         if let Local::Parameter { is_fresh: true, .. } = self.locals[local] {
             value = self.add(Op::Follow(value), span)?;
         }
         if may_be_listed && want == Want::Single { self.add(Op::Worth(value), span) } else { Ok(value) }
+    }
+
+    /// Records that a function's body wants the dice of a parameter, if it does, so that calls will pass them.
+    pub(super) fn note_want(&mut self, parameter: Parameter, want: Want) {
+        if want == Want::Listed {
+            self.wanted_pools.insert(parameter);
+        }
     }
 
     /// The words that mean something here.
@@ -262,6 +278,7 @@ impl<'a> Lowerer<'a> {
 
     fn unknown_name(&self, word: &str, span: Span, env: Env) -> Error {
         let error = self.at(Error::input("unknown-name", format!("`{word}` has no value")), span);
+        // `nd6` is one word, though it was surely meant as `(n)d6`.
         let before_digits = word.trim_end_matches(|letter: char| letter.is_ascii_digit());
         let count = before_digits.strip_suffix('d').filter(|_| before_digits != word);
         let is_bound_elsewhere = self.frames.iter().any(|frame| frame.locals.contains_key(word));

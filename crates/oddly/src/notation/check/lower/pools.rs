@@ -71,7 +71,7 @@ impl<'a> Lowerer<'a> {
             }
             Some(Meaning::Local(local)) => match (self.pool_of(local), &self.locals[local]) {
                 (Some(name), _) => Ok(self.pool_at(PoolOp::Name(name), expr.span)),
-                (_, &Local::Fresh { argument, env, trace }) => self.as_caller(trace, |this| this.pool(argument, env)),
+                (_, &Local::Fresh { argument, env, trace }) => self.with_trace(trace, |this| this.pool(argument, env)),
                 _ => self.listed_pool(expr, env),
             },
             _ => self.listed_pool(expr, env),
