@@ -57,13 +57,18 @@ impl Parser<'_> {
         if is_at_least && name.starts_with('!') && !rules.counts() {
             let count = format!("{name}cs{test}");
             let total = format!("{name} {test}");
-            let hint = format!(
-                "to explode and then count, write {}; to test the total, {}",
-                self.rewritten(rules, explosion, &count),
-                self.rewritten(rules, explosion, &total)
-            );
+            let to_count = format!("to explode and then count, write {}", self.rewritten(rules, explosion, &count));
             let note = Note::new("explodes-on-test", format!("the dice explode on {test}")).at(explosion.span);
-            self.note(note.with_hint(hint).with_rewrite(count).with_rewrite(total));
+            let note = note.with_rewrite(count);
+            // The test can be one of the total only if nothing else is done to the dice, and no other test follows.
+            let is_last = index + 1 == rules.modifiers.len();
+            let is_compared = self.lexer.look(|lexer| ["<", ">", "=", "!="].iter().any(|sign| lexer.sign(sign)));
+            if is_last && !is_compared {
+                let hint = format!("{to_count}; to test the total, {}", self.rewritten(rules, explosion, &total));
+                self.note(note.with_hint(hint).with_rewrite(total));
+            } else {
+                self.note(note.with_hint(to_count));
+            }
         }
         if name == "!" && rules.modifiers.iter().any(|modifier| matches!(modifier.action, Action::Keep(_))) {
             let compounded = format!("!!{test}");
