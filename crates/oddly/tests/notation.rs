@@ -4,7 +4,8 @@ use oddly::{Distribution, ErrorKind, Options, Roller, evaluate};
 
 /// A roll may start with its dialect, as in `avrae: 4d6k3`.
 fn split(text: &str) -> (&str, Options) {
-    let (dialect, roll) = text.split_once(": ").unwrap_or(("default", text));
+    let is_word = |dialect: &str| dialect.chars().all(char::is_alphanumeric);
+    let (dialect, roll) = text.split_once(": ").filter(|(dialect, _)| is_word(dialect)).unwrap_or(("default", text));
     (roll, Options::new().explode_depth(3).dialect(dialect.parse().unwrap()))
 }
 
