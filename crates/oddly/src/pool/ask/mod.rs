@@ -48,7 +48,8 @@ pub(crate) struct Needs {
     pub order: Order,
     pub faces: Faces,
     pub points: Points,
-    /// It also takes a step for each face that could have shown and did not.
+    /// For the odds, it also takes a step for each face that could have shown and did not. Dice that have been rolled
+    /// give no such steps, so they may only help states to merge, and must not change the answer.
     pub sees_absent_faces: bool,
     /// It cannot tell this many dice that show one face from more.
     pub most_alike: u64,
