@@ -33,7 +33,7 @@ pub(crate) trait Evaluator {
     fn start(&self) -> Self::State;
 
     /// Takes in one face, and how many dice of each pool show it. It may give points, which are added up for
-    /// [`finish`](Self::finish). Points are cheaper than a count in the state.
+    /// [`finish`](Self::finish). Points are cheaper than a count in the state, and must be declared in [`Needs::points`].
     fn step(&self, state: &mut Self::State, face: Value, dice: &[u64], store: &Store) -> Result<i64>;
 
     /// The answer, which unless this says otherwise is the points.
@@ -48,7 +48,8 @@ pub(crate) struct Needs {
     pub order: Order,
     pub faces: Faces,
     pub points: Points,
-    /// It also takes a step for each face that could have shown and did not.
+    /// For the odds, it also takes a step for each face that could have shown and did not. Dice that have been rolled
+    /// give no such steps, so they may only help states to merge, and must not change the answer.
     pub sees_absent_faces: bool,
     /// It cannot tell this many dice that show one face from more.
     pub most_alike: u64,
