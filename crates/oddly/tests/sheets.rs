@@ -1,5 +1,8 @@
 //! Sheets: statements, definitions, records, conditions and pools, and what is refused.
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
 use oddly::{Distribution, Error, Options, Report, Roller};
 
 fn report(sheet: &str) -> Result<Report, Error> {
@@ -176,4 +179,28 @@ fn rolling_shows_cards_and_symbols() {
 fn names_are_rolled_in_the_order_written() {
     let roll = Roller::new("let a = d4; let b = d8; b + a", 1, &Options::new()).unwrap().roll().unwrap().to_string();
     assert!(roll.rfind("d4 [") < roll.rfind("d8 ["), "{roll}");
+}
+
+/// How often the engine reports progress, which it does at fixed amounts of work.
+fn work_of(sheet: &str) -> u32 {
+    let reports = Arc::new(AtomicU32::new(0));
+    let counter = reports.clone();
+    oddly::run(sheet, &Options::new().on_progress(move |_| counter.fetch_add(1, Relaxed) < u32::MAX)).unwrap();
+    reports.load(Relaxed)
+}
+
+#[test]
+fn a_part_is_computed_once_across_outputs_and_sweeps() {
+    let once = work_of("def slow = largest_set(60d10)\nslow");
+    assert!(once >= 4, "{once}");
+    for sheet in [
+        "def slow = largest_set(60d10)\nslow\nslow + 1\nrepeat(2, slow)",
+        "A: largest_set(60d10) > 9\nB: largest_set(60d10) + 1\nC: 2 * largest_set(60d10)",
+        "set n = 1..20\nA: if d20 > n then largest_set(60d10) else 0",
+        "def hit(fresh e) = e + e\nA: hit(largest_set(60d10))\nB: hit(largest_set(60d10) + 1)",
+    ] {
+        assert!(work_of(sheet) <= once + once / 2, "{sheet}");
+    }
+    let report = report("A: 2d2kh1 - 2d2kh1\nB: 2d2kh1").unwrap();
+    assert_eq!(report.outputs()[0].distribution().unwrap().len(), 3);
 }

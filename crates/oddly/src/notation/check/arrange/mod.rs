@@ -172,7 +172,9 @@ impl Arranger<'_> {
         let steps = self.steps(here)?;
         let arranged = self.with_parts(written, op, parts)?;
         self.answered.truncate(answered_before);
-        if let Op::Best(_) | Op::Recipe(_) = self.program[written].op {
+        let is_shared = self.program[written].is_remembered && self.program[written].facts.free.is_empty();
+        self.program[arranged].is_remembered |= is_shared;
+        if is_shared || matches!(self.program[written].op, Op::Best(_) | Op::Recipe(_)) {
             self.program[written].arranged = Some(arranged);
         }
         self.block(steps, arranged)

@@ -70,6 +70,8 @@ struct Lowerer<'a> {
     arguments: FxHashMap<Slot, Vec<Expr>>,
     /// The names that hold answers, by the question's text and what that refers to.
     answers: FxHashMap<pools::AskedBefore, Slot>,
+    /// The nodes that need no name, by their text.
+    shared: FxHashMap<String, Expr>,
     mentions: words::Mentions,
     /// The values of the output's names that nothing reads, which are still checked.
     unread: Vec<Expr>,
@@ -125,6 +127,7 @@ impl<'a> Lowerer<'a> {
             wanted_pools: FxHashSet::default(),
             arguments: FxHashMap::default(),
             answers: FxHashMap::default(),
+            shared: FxHashMap::default(),
             mentions: words::Mentions::default(),
             unread: Vec::new(),
         }

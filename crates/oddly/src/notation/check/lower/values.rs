@@ -6,13 +6,40 @@ use super::names::{Bindings, Env};
 use super::{Lowerer, Want};
 use crate::error::{Error, Note, Result, Span};
 use crate::notation::check::tree::*;
+use crate::notation::spell::spelled;
 use crate::notation::syntax::{self, Brackets, Node, Source};
 use crate::options::Dialect;
 use crate::outcome::{Fraction, Sort, Value};
 
+/// Longer texts are not compared, which at every level of nesting would be slow.
+const LONGEST_SHARED: usize = 200;
+
 impl<'a> Lowerer<'a> {
     pub(super) fn value(&mut self, expr: &'a syntax::Expr, env: Env, want: Want) -> Result<Expr> {
-        crate::stack::deeper(|| self.value_of_node(expr, env, want))
+        let text = (want == Want::Single && self.may_be_shared(expr)).then(|| spelled(expr, self.dialect));
+        if let Some(&shared) = text.as_ref().and_then(|text| self.shared.get(text)) {
+            self.program[shared].is_remembered = true;
+            return Ok(shared);
+        }
+        let value = crate::stack::deeper(|| self.value_of_node(expr, env, want))?;
+        self.shared.extend(text.filter(|_| self.program[value].facts.free.is_empty()).map(|text| (text, value)));
+        Ok(value)
+    }
+
+    /// Whether this means the same wherever it is written, as `100d20kh10` does. One node then serves all outputs, so
+    /// that its odds are computed once.
+    fn may_be_shared(&self, expr: &syntax::Expr) -> bool {
+        let may_be_slow = match &expr.node {
+            Node::Dice(term) => !term.rules.modifiers.is_empty() && term.rules.doubt.is_none(),
+            Node::Call(call) => !self.outline.definitions.contains_key(&*call.name.text),
+            _ => false,
+        };
+        if !may_be_slow || self.sheet.outputs.len() == 1 || expr.span.end - expr.span.start > LONGEST_SHARED {
+            return false;
+        }
+        let mut has_name = false;
+        expr.visit(&mut |part| has_name |= matches!(part.node, Node::Name(_)));
+        !has_name
     }
 
     pub(super) fn single(&mut self, expr: &'a syntax::Expr, env: Env) -> Result<Expr> {
