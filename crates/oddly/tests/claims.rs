@@ -73,11 +73,19 @@ fn odds_and_rolling_fail_only_on_what_is_read() {
         ("let n = d6-2; let p = (n)d6; if n > 0 then highest(p) else 0", true),
         ("let n = d3-1; let q = 6/n; if n == 0 then 0 else q + q", true),
         ("def safe(n, q) = if n == 0 then 0 else q; let n = d2-1; safe(n, 6/n)", true),
+        ("let a = best(d4, d6); let b = rounds(a - a, 1); let c = b + b; 1", true),
+        ("{d2, d3}cs>=4f4", true),
         ("let n = d6-2; let p = (n)d6; if n < 3 then highest(p) else 0", false),
     ] {
         let rolled = Roller::new(roll, 1, &Options::new()).map(|mut roller| (0..200).all(|_| roller.roll().is_ok()));
         assert_eq!((oddly::odds(roll).is_ok(), rolled.ok()), (is_fine, is_fine.then_some(true)), "{roll}");
     }
+}
+
+#[test]
+fn floating_point_follows_no_branch_that_cannot_be_taken() {
+    let options = Options::new().precision(oddly::Precision::Float);
+    assert!(oddly::evaluate(&["let p = 3d4; if highest(p) > p or 2d6 < 1 then 1/0 else 1"], &options).is_ok());
 }
 
 #[test]

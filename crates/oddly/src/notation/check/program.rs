@@ -64,6 +64,14 @@ pub(in crate::notation) struct Name {
     /// How many scopes it is inside.
     pub(super) depth: usize,
     pub definition: Definition,
+    /// The result of its scope depends on it, so it has been arranged.
+    pub is_needed: bool,
+}
+
+impl Name {
+    pub(super) fn new(depth: usize, definition: Definition) -> Name {
+        Name { depth, definition, is_needed: false }
+    }
 }
 
 pub(in crate::notation) enum Definition {

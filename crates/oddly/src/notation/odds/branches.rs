@@ -24,7 +24,8 @@ struct Fork {
 fn sure(truth: &Odds) -> Option<bool> {
     match truth {
         Odds::Certain(truth) => Some(*truth == Value::ONE),
-        _ => None,
+        Odds::Values(table) => table.only_outcome().map(|truth| truth == 1),
+        Odds::Total(_) => None,
     }
 }
 

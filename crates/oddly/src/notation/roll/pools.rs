@@ -195,9 +195,9 @@ impl<'a> Rolling<'a> {
                 let store = &self.checked.store;
                 let total = self.pool(member)?.worth(store)?;
                 let number = store.whole_number(total);
-                // A group's tests name their numbers, so its bounds play no part.
-                let faces = DieFaces { are_numbers: number.is_some(), ..DieFaces::between(i64::MIN..=i64::MAX) };
-                Ok(Marked { dice: vec![Die::showing(number.unwrap_or(total.word()))], faces })
+                let face = number.unwrap_or(total.word());
+                let faces = DieFaces { are_numbers: number.is_some(), ..DieFaces::between(face..=face) };
+                Ok(Marked { dice: vec![Die::showing(face)], faces })
             }
         }
     }

@@ -61,7 +61,8 @@ impl<'a> World<'a> for Rolling<'a> {
             Op::Recipe(_) | Op::Follow(_) => Err(no_recursion()),
             Op::Best(best) => self.best(best, program.arranged(expr)),
             Op::Let(names, body) => {
-                names.iter().try_for_each(|name| self.roll_name(*name))?;
+                let mut needed = names.iter().filter(|name| program.name(**name).is_needed);
+                needed.try_for_each(|name| self.roll_name(*name))?;
                 self.value(*body)
             }
             Op::Scope(scope) => {

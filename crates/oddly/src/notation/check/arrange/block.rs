@@ -84,7 +84,7 @@ impl Arranger<'_> {
 
     /// A name that is no part of the text.
     pub(super) fn new_name(&mut self) -> Slot {
-        let name = crate::notation::check::program::Name { depth: 0, definition: Definition::Given };
+        let name = crate::notation::check::program::Name::new(0, Definition::Given);
         self.program.names.push(name);
         Slot(self.program.names.len() as u32 - 1)
     }

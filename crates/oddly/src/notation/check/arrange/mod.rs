@@ -222,6 +222,7 @@ impl Arranger<'_> {
         let names = self.in_order_of_need(&self.program[scope.body].facts.free, &|name| own.contains(&name));
         self.tie(&names);
         for &name in &names {
+            self.program.names[name.index()].is_needed = true;
             self.named_pool(name)?;
         }
         let outer_answers = std::mem::take(&mut self.answered);

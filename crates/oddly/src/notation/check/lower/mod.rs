@@ -106,7 +106,7 @@ impl<'a> Lowerer<'a> {
         program.sweeps = outline.sweeps.clone();
         program.texts = outline.texts.names();
         program.fields = outline.fields.names();
-        let given = |_| Name { depth: 0, definition: Definition::Given };
+        let given = |_| Name::new(0, Definition::Given);
         program.names = outline.sweeps.iter().map(given).collect();
         Lowerer {
             sheet,
@@ -227,7 +227,7 @@ impl<'a> Lowerer<'a> {
     }
 
     fn new_name(&mut self, depth: usize, definition: Definition) -> Slot {
-        self.program.names.push(Name { depth, definition });
+        self.program.names.push(Name::new(depth, definition));
         Slot(self.program.names.len() as u32 - 1)
     }
 
