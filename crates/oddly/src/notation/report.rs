@@ -18,6 +18,8 @@ use crate::sweep::combinations;
 const OUTPUT_BYTES: f64 = 1e3;
 /// The work of reading one letter.
 const LETTER_WORK: usize = 50;
+/// About a millisecond, for the rewrites of all notes together.
+const NOTE_TRIAL_WORK: f64 = 1e6;
 
 /// A report as it is being made.
 struct Reporter<'a> {
@@ -33,30 +35,29 @@ struct SetName {
     is_used: bool,
 }
 
-/// An error as it is given to the user: with only those rewrites that leave nothing wrong in the text.
-pub(super) fn refusal(error: Error, text: &str, shape: Shape, options: &Options) -> Error {
-    error.with_working_rewrites(text, &|rewritten| {
-        let trial = Reporter::new(options, &Meter::for_trial(options)).add_outputs(&rewritten.into(), shape);
-        !trial.is_err_and(|error| error.kind() == ErrorKind::Input)
-    })
+/// Whether nothing is found wrong with a text before the meter's work runs out.
+fn seems_to_run(text: &str, shape: Shape, options: &Options, meter: &Meter) -> bool {
+    let trial = meter.charge(LETTER_WORK * text.len()).and_then(|()| meter.begin(meter.work() as f64));
+    let trial = trial.and_then(|()| Reporter::new(options, meter).add_outputs(&text.into(), shape));
+    !trial.is_err_and(|error| error.kind() == ErrorKind::Input)
 }
 
-/// Notes as they are given to the user. A rewrite of `d4!>3` that ends the term cannot be read if more follows.
-pub(super) fn remarks(
-    mut notes: Vec<Note>,
-    text: &str,
-    shape: Shape,
-    options: &Options,
-) -> impl Iterator<Item = Note> + use<> {
-    let meter = Meter::for_trial(options);
-    let can_be_read = |rewritten: &str| {
-        let trial = meter
-            .charge(LETTER_WORK * text.len())
-            .and_then(|()| Checked::new(&rewritten.into(), shape, options, &meter));
-        !trial.is_err_and(|error| error.kind() == ErrorKind::Input)
-    };
-    notes.iter_mut().for_each(|note| note.retain_rewrites(text, &can_be_read));
-    notes.into_iter()
+/// An error as it is given to the user: with only those rewrites that leave nothing wrong in the text.
+pub(super) fn refusal(error: Error, text: &str, shape: Shape, options: &Options) -> Error {
+    error.with_working_rewrites(text, &|rewritten| seems_to_run(rewritten, shape, options, &Meter::for_trial(options)))
+}
+
+/// The same for notes. These go with a result, which their trials must not hold up.
+pub(super) fn remarks(mut notes: Vec<Note>, text: &str, shape: Shape, options: &Options) -> Vec<Note> {
+    if notes.iter().all(|note| note.rewrites().is_empty()) {
+        return notes;
+    }
+    let mut meter = Meter::for_trial(options);
+    meter.max_work = NOTE_TRIAL_WORK;
+    for note in &mut notes {
+        note.retain_rewrites(text, &|rewritten| seems_to_run(rewritten, shape, options, &meter));
+    }
+    notes
 }
 
 impl<'a> Reporter<'a> {
@@ -71,7 +72,9 @@ impl<'a> Reporter<'a> {
         let notes = self
             .add_outputs(&text, shape)
             .map_err(|error| refusal(error, &text, shape, self.options).in_text(&text, roll))?;
-        self.report.notes.extend(remarks(notes, &text, shape, self.options).map(|note| note.in_text(&text, roll)));
+        self.report
+            .notes
+            .extend(remarks(notes, &text, shape, self.options).into_iter().map(|note| note.in_text(&text, roll)));
         Ok(())
     }
 

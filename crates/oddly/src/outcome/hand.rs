@@ -7,14 +7,14 @@ use crate::error::Result;
 use crate::meter::Meter;
 
 /// So many dice that show one face.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Showing {
     pub face: Value,
     pub dice: u64,
 }
 
 /// Dice in no order, as each face that shows and how many show it, lowest first. 5, 2, 5 is one 2 and two 5s.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Hand(SmallVec<[Showing; 4]>);
 
 impl Hand {
@@ -41,11 +41,6 @@ impl Hand {
     #[inline]
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
-    }
-
-    #[inline]
-    pub fn clear(&mut self) {
-        self.0.clear();
     }
 
     /// How many dice there are.

@@ -118,7 +118,7 @@ impl Roller {
             found => found?,
         }
         let notes = remarks(std::mem::take(&mut roller.memory.notes), &checked.text, shape, options);
-        roller.notes = notes.map(|note| note.in_text(&checked.text, None)).collect();
+        roller.notes = notes.into_iter().map(|note| note.in_text(&checked.text, None)).collect();
         Ok(roller)
     }
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::Workload;
-use super::pipeline::{Move, Pipeline};
+use super::pipeline::{Move, Pipeline, Throw};
 use super::rolls::{Landing, Rolls};
 use super::stages::Notes;
 use crate::error::Result;
@@ -31,7 +31,7 @@ pub(super) struct Layer {
     /// For each of `lefts`.
     entries: Vec<Vec<Entry>>,
     /// Where an entry is among those of its `left`, by that and its memory.
-    places: FxHashMap<[u32; 2], u32>,
+    places: FxHashMap<(u32, u32), u32>,
     form: Form,
     bytes: usize,
     held: Held,
@@ -99,6 +99,7 @@ impl Layer {
     pub fn next(self, stop: usize, rolls: &Rolls, pipeline: &mut Pipeline, meter: &Meter) -> Result<Layer> {
         let mut next = Layer::empty(self.form);
         let mut known = KnownMoves { ranges: vec![Vec::new(); self.memories.len()], ..KnownMoves::default() };
+        pipeline.begin_stop();
         let mut lander = rolls.at(stop);
         for (left, entries) in self.entries.iter().enumerate().filter(|(_, entries)| !entries.is_empty()) {
             for landing in lander.landings(self.lefts.get(left), meter)? {
@@ -110,7 +111,12 @@ impl Layer {
                         _ => {
                             let first = known.moves.len() as u32;
                             let memory = self.memories.get(entry.memory);
-                            pipeline.step(memory, stop, &landing.dice, &mut next.memories, &mut known.moves)?;
+                            pipeline.step(
+                                memory,
+                                Throw { stop, dice: &landing.dice, number: throw },
+                                &mut next.memories,
+                                &mut known.moves,
+                            )?;
                             known.remember(entry.memory, throw, first)
                         }
                     };
@@ -154,7 +160,7 @@ impl Layer {
             }
         };
         let entries = &mut self.entries[left];
-        let place = *self.places.entry([left as u32, step.memory as u32]).or_insert(entries.len() as u32) as usize;
+        let place = *self.places.entry((left as u32, step.memory as u32)).or_insert(entries.len() as u32) as usize;
         if place == entries.len() {
             entries.push(Entry { memory: step.memory, strip: Strip::new(self.form) });
             self.bytes += PLACE_BYTES + entries[place].strip.bytes();

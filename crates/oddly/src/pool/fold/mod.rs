@@ -10,6 +10,7 @@
 //! - [`pipeline`] takes the dice that land through the plan's keeps and the like, to the questions.
 //! - [`layer`] holds the states between two stops, each with a strip: its ways to each number of points.
 
+mod known;
 mod layer;
 mod listing;
 mod order;

@@ -3,13 +3,16 @@
 //! Each node is a stage, which turns the dice of its inputs into its own. Its [`Notes`] are what it remembers from one
 //! stop to the next, and the notes of all stages together are the pipeline's *memory*.
 
+use std::ops::Range;
+
 use smallvec::SmallVec;
 
+use super::known::{HandNumber, Known, NO_DICE, Situation};
 use super::order::{Timetable, Timetables};
 use super::stages::{self, Branch, Finish, Notes, Stage, Stop};
 use crate::error::Result;
 use crate::number::{Ways, Weight};
-use crate::outcome::{Hand, Numbering, Sort, Value};
+use crate::outcome::{Hand, Numbering, Value};
 use crate::pool::ask::Points;
 use crate::pool::plan::{Asked, Operation, Plan, Shared};
 use crate::stack::deeper;
@@ -55,12 +58,24 @@ pub(super) struct Pipeline<'a> {
     in_strips: Option<usize>,
     can_end_early: bool,
     /// The dice that have come out of each part at this stop.
-    hands: Vec<Hand>,
+    given: Vec<HandNumber>,
+    known: Known,
+}
+
+/// Dice that land at a stop.
+#[derive(Clone, Copy)]
+pub(super) struct Throw<'a> {
+    pub stop: usize,
+    /// How many of each roll.
+    pub dice: &'a [u64],
+    /// Within the stop, equal throws have equal numbers.
+    pub number: usize,
 }
 
 /// One run through the parts.
 struct Run<'a> {
     stop: Stop<'a>,
+    throw: usize,
     memories: &'a mut Numbering<Notes>,
     moves: &'a mut Vec<Move>,
 }
@@ -77,7 +92,8 @@ impl<'a> Pipeline<'a> {
             first_question_notes: 0,
             in_strips: widest_points(plan, asked),
             can_end_early: false,
-            hands: Vec::new(),
+            given: Vec::new(),
+            known: Known::new(),
         };
         let mut part_of = vec![0; plan.nodes.len()];
         let mut rolls = 0;
@@ -96,7 +112,7 @@ impl<'a> Pipeline<'a> {
             let ask = stages::Ask::new(*question, timetable.as_ref(), timetables.stops.len(), plan.meter)?;
             pipeline.questions.push((ask, inputs));
         }
-        pipeline.hands = vec![Hand::default(); pipeline.parts.len()];
+        pipeline.given = vec![NO_DICE; pipeline.parts.len()];
         pipeline.can_end_early = pipeline.parts.iter().all(|part| !part.can_fail && !part.stage.must_see_every_stop())
             && pipeline.are_spent(&|part| part.stage.can_be_spent());
         Ok(pipeline)
@@ -154,64 +170,83 @@ impl<'a> Pipeline<'a> {
         self.questions.iter().flat_map(|(_, inputs)| inputs).all(|&input| spent[input])
     }
 
-    /// Adds the moves from a memory, when so many dice of each roll land at a stop.
+    /// Forgets what the parts did at the stop before.
+    pub fn begin_stop(&mut self) {
+        self.known = Known::new();
+    }
+
+    /// Adds the moves from a memory, when some dice land at a stop.
     pub fn step(
         &mut self,
         memory: &[Notes],
-        stop: usize,
-        landed: &[u64],
+        throw: Throw,
         memories: &mut Numbering<Notes>,
         moves: &mut Vec<Move>,
     ) -> Result<()> {
         let Plan { store, meter, .. } = *self.plan;
-        let stop = Stop { index: stop, face: self.timetables.stops[stop], landed, store, meter };
-        self.run_from(0, Memory::from_slice(memory), Ways::ONE, &mut Run { stop, memories, moves })
+        let stop =
+            Stop { index: throw.stop, face: self.timetables.stops[throw.stop], landed: throw.dice, store, meter };
+        self.run_from(
+            0,
+            &mut Memory::from_slice(memory),
+            Ways::ONE,
+            &mut Run { stop, throw: throw.number, memories, moves },
+        )
     }
 
     /// Runs the parts from this one on. Where one has several branches, the rest are run for each.
-    fn run_from(&mut self, first: usize, mut memory: Memory, mut ways: Ways, run: &mut Run) -> Result<()> {
+    fn run_from(&mut self, first: usize, memory: &mut [Notes], mut ways: Ways, run: &mut Run) -> Result<()> {
         run.stop.meter.charge(STAGE_WORK * (self.parts.len() - first + self.questions.len()))?;
         for index in first..self.parts.len() {
             let part = &self.parts[index];
-            if are_empty(&part.inputs, &self.hands) && !part.stage.acts_by_itself(&run.stop) {
-                self.hands[index].clear();
+            if are_empty(&part.inputs, &self.given) && !part.stage.acts_by_itself(&run.stop) {
+                self.given[index] = NO_DICE;
                 continue;
             }
-            let inputs: SmallVec<[&Hand; 2]> = part.inputs.iter().map(|&input| &self.hands[input]).collect();
-            let notes = part.notes.map_or_else(Notes::default, |place| memory[place]);
-            let mut branches = part.stage.step(notes, &inputs, &run.stop)?;
-            drop(inputs);
-            let Some(last) = branches.pop() else { return Ok(()) };
-            for branch in branches {
-                let mut memory = Memory::from_slice(&memory);
-                let ways = ways.times(&self.follow(index, branch, &mut memory));
-                deeper(|| self.run_from(index + 1, memory, ways, run))?;
+            let mut steps = self.steps_of_part(index, memory, run)?;
+            let Some(last) = steps.next_back() else { return Ok(()) };
+            for step in steps {
+                let mut memory = Memory::from_slice(memory);
+                let mut ways = ways.clone();
+                self.follow(index, step, &mut memory, &mut ways);
+                deeper(|| self.run_from(index + 1, &mut memory, ways, run))?;
             }
-            match self.follow(index, last, &mut memory) {
-                Ways::Word(1) => {}
-                more => ways = ways.times(&more),
-            }
+            self.follow(index, last, memory, &mut ways);
         }
-        let points = self.ask(&mut memory, &run.stop)?;
+        let points = self.ask(memory, run)?;
         let is_spent = |part: &Part| part.notes.is_some_and(|place| part.stage.is_spent(memory[place]));
         let is_last = self.can_end_early && self.are_spent(&is_spent);
-        run.moves.push(Move { memory: run.memories.number(&memory, run.stop.meter)?, points, ways, is_last });
+        run.moves.push(Move { memory: run.memories.number(memory, run.stop.meter)?, points, ways, is_last });
         Ok(())
     }
 
-    /// Takes one branch of a part, and gives its ways.
-    fn follow(&mut self, index: usize, branch: Branch, memory: &mut [Notes]) -> Ways {
-        let Branch { notes, hand, ways } = branch;
+    #[inline]
+    fn steps_of_part(&mut self, index: usize, memory: &[Notes], run: &Run) -> Result<Range<usize>> {
+        let part = &self.parts[index];
+        let notes = part.notes.map_or_else(Notes::default, |place| memory[place]);
+        let inputs = self.known.number_of_inputs(&part.inputs, &self.given, run.throw, run.stop.meter)?;
+        let situation = Situation { part: index, notes, inputs };
+        if let Some(steps) = self.known.steps_of(&situation) {
+            return Ok(steps);
+        }
+        let branches = part.stage.step(notes, &hands_of(&part.inputs, &self.given, &self.known), &run.stop)?;
+        self.known.learn(situation, branches, run.stop.meter)
+    }
+
+    /// Takes one step of a part.
+    #[inline]
+    fn follow(&mut self, index: usize, step: usize, memory: &mut [Notes], ways: &mut Ways) {
+        let step = &self.known.steps[step];
         if let Some(place) = self.parts[index].notes {
-            memory[place] = notes;
+            memory[place] = step.notes;
         }
-        if self.parts[index].can_fail
-            && let Some(failure) = hand.faces().iter().find(|showing| showing.face.sort() == Sort::Failure)
-        {
-            self.fail_after(index, failure.face, memory);
+        if let Some(failure) = step.failure.filter(|_| self.parts[index].can_fail) {
+            self.fail_after(index, failure, memory);
         }
-        self.hands[index] = hand;
-        ways
+        self.given[index] = step.hand;
+        if !matches!(step.ways, Ways::Word(1)) {
+            *ways = ways.times(&step.ways);
+        }
     }
 
     /// Makes every question fail that depends on a part.
@@ -228,12 +263,28 @@ impl<'a> Pipeline<'a> {
     }
 
     /// Shows the questions their dice, and gives the points for the strips.
-    fn ask(&mut self, memory: &mut [Notes], stop: &Stop) -> Result<i64> {
+    fn ask(&mut self, memory: &mut [Notes], run: &Run) -> Result<i64> {
+        let Pipeline { questions, known, given, parts, .. } = self;
+        // If a question's notes are the whole memory, it is never in the same situation twice.
+        let can_recur = memory.len() > 1;
         let all_notes = &mut memory[self.first_question_notes..];
-        for ((ask, inputs), notes) in self.questions.iter_mut().zip(all_notes.iter_mut()) {
-            if !are_empty(inputs, &self.hands) || ask.sees_absent_faces(stop) {
-                let inputs: SmallVec<[&Hand; 2]> = inputs.iter().map(|&input| &self.hands[input]).collect();
-                ask.step(notes, &inputs, stop)?;
+        for (index, ((ask, inputs), notes)) in questions.iter_mut().zip(all_notes.iter_mut()).enumerate() {
+            if are_empty(inputs, given) && !ask.sees_absent_faces(&run.stop) {
+                continue;
+            }
+            let number = known.number_of_inputs(inputs, given, run.throw, run.stop.meter)?;
+            let situation = Situation { part: parts.len() + index, notes: *notes, inputs: number };
+            if let Some(steps) = known.steps_of(&situation) {
+                *notes = known.steps[steps.start].notes;
+                continue;
+            }
+            ask.step(notes, &hands_of(inputs, given, known), &run.stop)?;
+            if can_recur {
+                known.learn(
+                    situation,
+                    [Branch { notes: *notes, hand: Hand::default(), ways: Ways::ONE }],
+                    run.stop.meter,
+                )?;
             }
         }
         Ok(self.in_strips.map_or(0, |question| stages::Ask::take_points(&mut all_notes[question])))
@@ -265,8 +316,12 @@ impl<'a> Pipeline<'a> {
 }
 
 /// Whether these parts have given no dice at this stop.
-fn are_empty(parts: &[usize], hands: &[Hand]) -> bool {
-    parts.iter().all(|&part| hands[part].is_empty())
+fn are_empty(parts: &[usize], given: &[HandNumber]) -> bool {
+    parts.iter().all(|&part| given[part] == NO_DICE)
+}
+
+fn hands_of<'k>(parts: &[usize], given: &[HandNumber], known: &'k Known) -> SmallVec<[&'k Hand; 2]> {
+    parts.iter().map(|&part| known.hand(given[part])).collect()
 }
 
 /// The question with the most points to tell apart, of those whose points have few gaps.
