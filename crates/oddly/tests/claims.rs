@@ -36,6 +36,8 @@ fn the_chance_of_a_cut_is_the_true_one() {
         // The pool is rolled once, though it is asked about twice.
         ("let p = 3d6!; count(p == highest(p))", 1.0 - uncut.powi(3)),
         ("let r = d6!; r given r > 6", 1.0 / 6.0),
+        // Half of all rolls pass. Those with no cut have two dice, which show 1 and 3, 3 and 1, or 3 and 3: 5 in 32.
+        ("let r = (d2)d2!; r given r > 3", 11.0 / 16.0),
     ] {
         let output = output(roll, Some(1));
         assert!((cut_short(&output) - truth).abs() < 1e-12 && !is_bound(&output), "{roll}: {output}");

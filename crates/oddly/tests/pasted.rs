@@ -36,6 +36,8 @@ fn pasted_text_means_what_its_roller_means() {
         ("d100 <= 30%", "d10 <= 3"),
         ("1d20+2 &{tracker}", "d20 + 2"),
         ("0d0 + 1d6", "d6"),
+        ("roll20| 1d20 given by the king", "d20"),
+        ("roll20| let r = d4; r given r > 2", "d2 + 2"),
         ("let x = d4; let p1 = d6; x x p1", "d4 * d6"),
         ("foundry| 3d6cs>=5df", "3d{-1, -1, 1}"),
         // Where all the dice tie, both ends pick the same one.

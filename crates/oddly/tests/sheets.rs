@@ -56,6 +56,13 @@ fn each_form_is_a_plain_roll_in_disguise() {
         ("let r = d6; best(r, d6)", "let r = d6; if r >= 4 then r else d6"),
         ("best(d6, d4 + 1)", "d6"),
         ("worst(d(n) for n in 2..5)", "d2"),
+        // A pool that is chosen keeps its constant, which is on no die.
+        ("let p = best({2d2 + 10}kh2, d2); p + size(p)", "2d2 + 12"),
+        // Enough names are held at once for the sum to be added up along the way.
+        (
+            "let a = d2; let b = d3; let c = d4; let e = d5; let f = d6; 3 + a - b + c + e + f + d8 + 0 * a * b * c * e * f",
+            "3 + d2 - d3 + d4 + d5 + d6 + d8",
+        ),
         (
             "let p = 2d6; best(kept + (2 - size(kept))d6 for kept in subsets(p))",
             "repeat(2, let r = d6; if r >= 4 then r else d6)",
@@ -77,6 +84,26 @@ fn a_condition_has_its_chance() {
 fn records_are_in_the_order_of_their_fields() {
     let report = report("let r = d3; {low: r < 3, kind: if r == 1 then \"one\" else \"more\"}").unwrap();
     assert_eq!(report.outputs()[0].names().unwrap(), ["low 0, kind more", "low 1, kind one", "low 1, kind more"]);
+}
+
+#[test]
+fn the_fields_of_a_result_are_rounded() {
+    let report = report("{half: d4 / 2, one: 1}").unwrap();
+    assert_eq!(report.outputs()[0].names().unwrap(), ["half 0, one 1", "half 1, one 1", "half 2, one 1"]);
+}
+
+#[test]
+fn a_name_that_cannot_come_up_is_still_listed() {
+    let report = report("if d6 > 6 then \"hit\" else \"miss\"").unwrap();
+    assert_eq!(report.outputs()[0].names().unwrap(), ["hit", "miss"]);
+}
+
+#[test]
+fn a_roll_has_the_name_of_its_result() {
+    for (sheet, name) in [("if d6 > 6 then \"hit\" else \"miss\"", Some("miss")), ("d6 > 0", Some("yes")), ("d6", None)]
+    {
+        assert_eq!(Roller::new(sheet, 1, &Options::new()).unwrap().roll().unwrap().name(), name, "{sheet}");
+    }
 }
 
 #[test]
