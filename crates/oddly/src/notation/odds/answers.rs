@@ -36,8 +36,17 @@ enum Reading {
     WithWorth { constant: i64 },
 }
 
-/// Evaluators, each with its pools.
-type Questions = Vec<(Box<dyn Question>, Vec<Shared>)>;
+/// An evaluator, and the pools that it is about.
+struct Posed {
+    question: Box<dyn Question>,
+    pools: Vec<Shared>,
+}
+
+impl Posed {
+    fn about_one(question: impl Question + 'static, pool: Shared) -> Posed {
+        Posed { question: Box::new(question), pools: vec![pool] }
+    }
+}
 
 fn plus(answer: Value, constant: i64, store: &Store) -> Result<Value> {
     if constant == 0 { Ok(answer) } else { store.add(answer, store.whole(constant)?) }
@@ -65,9 +74,9 @@ impl<'a> Evaluator<'a> {
         let odds = match ask.asking {
             Asking::Worth => return self.total(built.remove(0), &mut pools),
             Asking::Listed if built[0].has_own_worth() => {
-                let mut questions = Questions::new();
+                let mut questions = Vec::new();
                 let reading = self.put(&ask.asking, built, &mut pools, &mut questions)?;
-                let answers = self.joint(&[reading], &questions, &mut pools)?;
+                let answers = self.read_together(&[reading], &questions, &mut pools)?;
                 Odds::of_values(answers.table_of(
                     0..answers.len(),
                     |state| answers.state(state)[0].word(),
@@ -93,7 +102,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// The answers to some questions, given those to some earlier ones about the same dice.
-    pub(super) fn answers(&mut self, asked: &'a [Binding], known: &'a [Binding]) -> Result<Measured<Outcomes>> {
+    pub(super) fn tied_answers(&mut self, asked: &'a [Binding], known: &'a [Binding]) -> Result<Measured<Outcomes>> {
         let key = self.key(known.iter().chain(asked).map(|question| question.value))?;
         let Measured { odds: joint, risk } = match self.memory.joints.get(&key) {
             Some(joint) => joint,
@@ -116,7 +125,7 @@ impl<'a> Evaluator<'a> {
             _ => unreachable!("only questions are tied"),
         };
         let mut pools = Pools::new(self, known.iter().chain(asked).map(ask_of));
-        let mut questions = Questions::new();
+        let mut questions = Vec::new();
         let mut readings = Vec::new();
         for (index, question) in known.iter().chain(asked).enumerate() {
             let ask = ask_of(question);
@@ -137,7 +146,8 @@ impl<'a> Evaluator<'a> {
             });
         }
         let place = program[asked[0].value].place;
-        let answers = self.joint(&readings, &questions, &mut pools).map_err(|error| program.located(error, place))?;
+        let answers =
+            self.read_together(&readings, &questions, &mut pools).map_err(|error| program.located(error, place))?;
         self.grouped(answers, known.len())
     }
 
@@ -147,35 +157,35 @@ impl<'a> Evaluator<'a> {
         asking: &Asking,
         mut built: Vec<Built>,
         pools: &mut Pools,
-        questions: &mut Questions,
+        questions: &mut Vec<Posed>,
     ) -> Result<Reading> {
         let plan = &mut pools.plan;
         let constant = built[0].constant;
         match asking {
             Asking::Worth => {
                 let worths = built.remove(0).counted.worths(plan)?;
-                questions.push((Box::new(Total), vec![plan.share(worths)?]));
+                questions.push(Posed::about_one(Total, plan.share(worths)?));
                 Ok(Reading::One { constant })
             }
             Asking::Listed if built[0].has_own_worth() => {
                 let [faces, worths] = built.remove(0).counted.share(plan)?;
                 let [faces, worths] = [faces.faces(plan)?, worths.worths(plan)?].map(|dice| plan.share(dice));
-                questions
-                    .extend([(Box::new(Listing) as Box<dyn Question>, vec![faces?]), (Box::new(Total), vec![worths?])]);
+                questions.extend([Posed::about_one(Listing, faces?), Posed::about_one(Total, worths?)]);
                 Ok(Reading::WithWorth { constant })
             }
             _ => {
                 let shared = built.into_iter().map(|pool| pool.faces(plan).and_then(|dice| plan.share(dice)));
                 let shared = shared.collect::<Result<_>>()?;
-                questions.push((self.question(asking)?, shared));
+                questions.push(Posed { question: self.question(asking)?, pools: shared });
                 Ok(Reading::One { constant: 0 })
             }
         }
     }
 
     /// The odds of all the answers together. Each state has a value for each reading.
-    fn joint(&self, readings: &[Reading], questions: &Questions, pools: &mut Pools) -> Result<States<Value>> {
-        let asked = questions.iter().map(|(question, pools)| Asked { question: &**question, pools: pools.clone() });
+    fn read_together(&self, readings: &[Reading], questions: &[Posed], pools: &mut Pools) -> Result<States<Value>> {
+        let asked =
+            questions.iter().map(|Posed { question, pools }| Asked { question: &**question, pools: pools.clone() });
         let raw = pools.plan.joint(asked.collect())?;
         if readings.iter().all(|reading| matches!(reading, Reading::One { constant: 0 })) {
             return Ok(raw);

@@ -29,6 +29,13 @@ pub(super) enum Outcomes {
     Answers(Distribution, Arc<States<Value>>),
 }
 
+/// A state, and what is rolled next in it.
+struct Next {
+    state: usize,
+    ways: Ways,
+    outcomes: Outcomes,
+}
+
 impl Outcomes {
     fn table(&self) -> &Distribution {
         let (Outcomes::Values(table) | Outcomes::Answers(table, _)) = self;
@@ -69,27 +76,24 @@ impl<'a> Evaluator<'a> {
     /// The states after one more step.
     fn step(&mut self, before: &Bindings, step: &'a Step) -> Result<States<Value>> {
         let total = before.states.total();
-        let _held =
-            self.meter.reserve(before.states.len() as f64 * (size_of::<Outcomes>() as f64 + total.row_bytes()))?;
+        let _held = self.meter.reserve(before.states.len() as f64 * (size_of::<Next>() as f64 + total.row_bytes()))?;
         let mut risks = self.risks(&total);
         let mut rolls = Vec::new();
         for state in 0..before.states.len() {
             self.enter(before, state);
             let Measured { odds: outcomes, risk } = self.outcomes(&step.roll)?;
-            rolls.push((outcomes, risks.weigh(before.states.ways(state), &risk)));
+            rolls.push(Next { state, ways: risks.weigh(before.states.ways(state), &risk), outcomes });
         }
         risks.add_to(&mut self.risk);
 
         // The states' tables have different totals, so each is scaled to a common one.
-        let tables: Vec<&Distribution> = rolls.iter().map(|(outcomes, _)| outcomes.table()).collect();
+        let tables: Vec<&Distribution> = rolls.iter().map(|next| next.outcomes.table()).collect();
         let scales = Scales::new(&tables, &total, self.meter)?;
         let mut after = States::default();
         after.trimmed = before.states.trimmed || tables.iter().any(|table| table.is_trimmed() || table.is_empty());
         self.meter.miss_rows_if(after.trimmed);
-        for (state, (outcomes, ways)) in
-            rolls.iter().enumerate().filter(|(_, (outcomes, _))| !outcomes.table().is_empty())
-        {
-            self.enter(before, state);
+        for Next { state, ways, outcomes } in rolls.iter().filter(|next| !next.outcomes.table().is_empty()) {
+            self.enter(before, *state);
             self.add_outcomes(step, outcomes, &ways.times(&scales.factor(outcomes.table())), &mut after)?;
         }
         Ok(after)
@@ -132,7 +136,7 @@ impl<'a> Evaluator<'a> {
         };
         match roll {
             Roll::Nothing => Ok(sure(Value::UNSET)),
-            Roll::Answers { asked, known } => self.answers(asked, known),
+            Roll::Answers { asked, known } => self.tied_answers(asked, known),
             Roll::Value(binding) => {
                 let table =
                     |this: &mut Self| this.odds(binding.value)?.values(this.store, this.meter).map(Outcomes::Values);

@@ -1,7 +1,7 @@
 //! Mixes the odds of cases that exclude each other: the four numbers of dice in `(d4)d6kh2`, say.
 
 use super::Evaluator;
-use super::risk::{Blend, Risk, Rolls};
+use super::risk::{Among, Blend, Risk};
 use crate::distribution::Distribution;
 use crate::error::Result;
 use crate::number::{Ways, Wide};
@@ -18,7 +18,7 @@ pub(super) struct Measured<T = Odds> {
 pub(super) struct Risks {
     blend: Blend,
     total: Wide,
-    rolls: Rolls,
+    among: Among,
 }
 
 impl Risks {
@@ -29,9 +29,9 @@ impl Risks {
             return ways.clone();
         }
         self.blend.add(risk, (ways.wide() / self.total).to_f64());
-        match self.rolls {
-            Rolls::All => ways.clone(),
-            Rolls::Uncut => Ways::Float(ways.wide() * Wide::new(risk.chance_of_no_cut())),
+        match self.among {
+            Among::All => ways.clone(),
+            Among::Uncut => Ways::Float(ways.wide() * Wide::new(risk.chance_of_no_cut())),
         }
     }
 
@@ -50,7 +50,7 @@ impl Evaluator<'_> {
     }
 
     pub(super) fn risks(&self, total: &Ways) -> Risks {
-        Risks { blend: Blend::default(), total: total.wide(), rolls: self.following.rolls }
+        Risks { blend: Blend::default(), total: total.wide(), among: self.following.among }
     }
 
     /// The odds that follow from a value that is rolled first.

@@ -5,7 +5,7 @@
 
 use super::Evaluator;
 use super::cases::Measured;
-use super::risk::{Following, RARE_TAIL, Risk, Rolls, Trust};
+use super::risk::{Among, Following, RARE_TAIL, Risk, Trust};
 use crate::distribution::check_condition;
 use crate::error::{Error, Result};
 use crate::notation::check::Output;
@@ -48,11 +48,9 @@ impl Evaluator<'_> {
             self.measured(|this| this.odds(this.program.arranged(*unread)))?;
         }
         let mut pass = self.pass(output)?;
-        let mut is_guess = true;
-        while let Some(further) = self.further(&pass, chosen_depth, is_guess)? {
+        while let Some(further) = self.further(&pass, chosen_depth)? {
             self.following = further;
             pass = self.pass(output)?;
-            is_guess = false;
         }
         let explosion = pass.risk.has_chains().then(|| self.explosion(output, &pass)).transpose()?;
         let Pass { odds, given, .. } = pass;
@@ -73,22 +71,18 @@ impl Evaluator<'_> {
     /// How far the next pass must follow explosions and rounds; `None` if this pass went far enough.
     ///
     /// The first pass is a guess, whose depth may be too great. After that the depth only grows, so the passes end.
-    fn further(&mut self, pass: &Pass, chosen_depth: Option<u32>, is_guess: bool) -> Result<Option<Following>> {
+    fn further(&self, pass: &Pass, chosen_depth: Option<u32>) -> Result<Option<Following>> {
         // A condition that has not held yet may hold further out, as in `let r = d6!; r given r > 100`.
         let condition = pass.chance_of_condition().max(RAREST_CONDITION);
-        let mut further = self.following;
-        if pass.risk.has_tail && self.following.tail > RARE_TAIL * condition {
+        let done = Following { depth: pass.risk.depth().or(self.following.depth), ..self.following };
+        let mut further = done;
+        if pass.risk.has_tail && done.tail > RARE_TAIL * condition {
             further.tail = RARE_TAIL * condition / 2.0;
         }
         if pass.risk.has_chains() && chosen_depth.is_none() {
-            let needed = pass.risk.enough_depth(condition)?;
-            let depth = if is_guess { needed } else { needed.max(self.following.depth.unwrap_or(0)) };
-            further.depth = Some(depth);
-            if pass.risk.was_followed_to(depth) {
-                self.following.depth = further.depth;
-            }
+            further.depth = self.following.depth.max(Some(pass.risk.enough_depth(condition)?));
         }
-        Ok((further != self.following).then_some(further))
+        Ok((further != done).then_some(further))
     }
 
     /// The chance of a cut, among the rolls that meet the condition.
@@ -96,7 +90,7 @@ impl Evaluator<'_> {
     /// Where the pass's own figure cannot be trusted and is large enough to matter, one more pass counts only the rolls
     /// with no cut. If that fails, an upper bound is reported.
     fn explosion(&mut self, output: &Output, pass: &Pass) -> Result<Explosion> {
-        let depth = self.following.depth.expect("a depth has been settled on");
+        let depth = pass.risk.depth().expect("a depth has been settled on");
         let condition = pass.chance_of_condition();
         let bound =
             Explosion { depth, cut_short: (pass.risk.expected_cuts(depth) / condition).min(1.0), is_bound: true };
@@ -109,7 +103,7 @@ impl Evaluator<'_> {
             _ if is_rare => return Ok(true_chance(pass.risk.chance_of_cut())),
             _ => {}
         }
-        self.following.rolls = Rolls::Uncut;
+        self.following = Following { depth: Some(depth), among: Among::Uncut, ..self.following };
         match self.pass(output) {
             Ok(uncut) => {
                 let share = uncut.risk.chance_of_no_cut() * uncut.chance_of_condition() / condition;

@@ -2,7 +2,7 @@
 
 use super::Evaluator;
 use super::cases::Measured;
-use super::risk::{Risk, Rolls, Trust};
+use super::risk::{Among, Risk, Trust};
 use crate::distribution::Distribution;
 use crate::error::{Error, Note, Result};
 use crate::notation::arithmetic::{Function, Operator};
@@ -57,9 +57,9 @@ impl Evaluator<'_> {
             rows.push((count, risks.weigh(&ways, &each.clone().times(count as f64))));
         }
         risks.add_to(&mut self.risk);
-        match self.following.rolls {
-            Rolls::All => Ok(counts.clone()),
-            Rolls::Uncut => Distribution::of_ways(rows, counts.is_trimmed(), self.meter),
+        match self.following.among {
+            Among::All => Ok(counts.clone()),
+            Among::Uncut => Distribution::of_ways(rows, counts.is_trimmed(), self.meter),
         }
     }
 

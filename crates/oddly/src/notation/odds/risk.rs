@@ -18,12 +18,12 @@ pub(super) struct Following {
     pub depth: Option<u32>,
     /// The chance that may remain of rounds.
     pub tail: f64,
-    pub rolls: Rolls,
+    pub among: Among,
 }
 
 /// Which rolls the odds are of.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Rolls {
+pub(super) enum Among {
     All,
     /// Those in which no chain is cut short.
     Uncut,
@@ -31,7 +31,7 @@ pub(super) enum Rolls {
 
 impl Following {
     pub fn to_depth(depth: Option<u32>) -> Following {
-        Following { depth, tail: RARE_TAIL, rolls: Rolls::All }
+        Following { depth, tail: RARE_TAIL, among: Among::All }
     }
 }
 
@@ -54,7 +54,7 @@ pub(super) enum Trust {
     #[default]
     True,
     /// Exploding dice decide which others are rolled, as in `(d6!)d6!`. The chance takes the cuts of the two to be
-    /// independent. That is true to many digits where both are rare, and exactly so among [`Rolls::Uncut`].
+    /// independent. That is true to many digits where both are rare, and exactly so among [`Among::Uncut`].
     Tangled,
     /// It is only an upper bound.
     Bound,
@@ -99,8 +99,9 @@ impl Risk {
         enough_depth(&self.clone().times(1.0 / condition).chains)
     }
 
-    pub fn was_followed_to(&self, depth: u32) -> bool {
-        self.depths[..] == [depth]
+    /// The depth that every chain was followed to, if there is one.
+    pub fn depth(&self) -> Option<u32> {
+        if let [depth] = self.depths[..] { Some(depth) } else { None }
     }
 
     /// Lowers the trust to this, unless it is lower already or there is no chain to be wrong about.

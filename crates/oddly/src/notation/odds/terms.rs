@@ -4,7 +4,7 @@ use std::cell::RefCell;
 
 use super::Evaluator;
 use super::pools::{Built, Origin, Pools};
-use super::risk::{Risk, Rolls};
+use super::risk::{Among, Risk};
 use crate::distribution::Distribution;
 use crate::error::Result;
 use crate::notation::check::{Dice, Sides};
@@ -109,7 +109,7 @@ impl<'a> Evaluator<'a> {
             let alone = || enough_depth(&[Chains { chain, dice: rolled.dice as f64 * repeats }]);
             let depth = following.depth.map_or_else(alone, Ok)?;
             risk.borrow_mut().and(&Risk::of_term(chain, rolled.dice, depth));
-            Ok(if following.rolls == Rolls::Uncut { Reach::DepthUncut(depth, chain) } else { Reach::Depth(depth) })
+            Ok(if following.among == Among::Uncut { Reach::DepthUncut(depth, chain) } else { Reach::Depth(depth) })
         };
         let note = |note: crate::error::Note| note.add_to(&mut notes.borrow_mut());
         rules.steps(rolled, &Surroundings { text: &checked.text, dialect: checked.dialect, note: &note, reach: &reach })

@@ -133,7 +133,7 @@ pub(crate) trait Follower {
     fn finish(&self, state: usize, points: i64, store: &Store) -> Result<Value>;
 }
 
-struct Following<'a, E: Evaluator> {
+struct NumberedStates<'a, E: Evaluator> {
     evaluator: &'a E,
     states: Numbering<E::State>,
 }
@@ -159,11 +159,11 @@ impl<E: Evaluator> Question for E {
     fn follower(&self, meter: &Meter) -> Result<Box<dyn Follower + '_>> {
         let mut states = Numbering::default();
         states.number(&[self.start()], meter)?;
-        Ok(Box::new(Following { evaluator: self, states }))
+        Ok(Box::new(NumberedStates { evaluator: self, states }))
     }
 }
 
-impl<E: Evaluator> Follower for Following<'_, E> {
+impl<E: Evaluator> Follower for NumberedStates<'_, E> {
     fn step(&mut self, state: &mut usize, face: Value, dice: &[u64], store: &Store, meter: &Meter) -> Result<i64> {
         let before = &self.states.get(*state)[0];
         let mut after = before.clone();

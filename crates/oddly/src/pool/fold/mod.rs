@@ -44,7 +44,7 @@ pub(super) fn fold(plan: &Plan, asked: &[Asked]) -> Result<States<Value>> {
     let mut rolls = Rolls::new(plan, &timetables)?;
     let mut pipeline = Pipeline::new(plan, asked, &timetables)?;
 
-    let all_bits = rolls.bits_through(usize::MAX) + pipeline.bits();
+    let all_bits = rolls.bits() + pipeline.bits();
     let is_exact = meter.goes_exact(rolls.is_exact() && pipeline.is_exact(), Cost::default().with_bits(all_bits))?;
     let mut form = if is_exact { Form::counts(0.0) } else { Form::Floats };
     let mut layer = Layer::first(&rolls.start(), &pipeline.start(), form, meter)?;

@@ -17,6 +17,16 @@ const MOST_KEYS: usize = 8;
 /// What it costs for a keep to count from the end where the sweep finishes. Holding one face for one stop costs 1.
 const FAR_END_DELAY: f64 = 0.25;
 
+/// What the stops may be sorted by.
+enum Key<'a> {
+    Face,
+    /// What each face of a node becomes, such as a card's rank.
+    Outcome {
+        from: Shared,
+        outcomes: &'a [Odds],
+    },
+}
+
 /// The first and the last stop at which a face can come.
 #[derive(Clone, Copy)]
 struct Window {
@@ -83,11 +93,13 @@ impl Timetables {
     pub fn best(plan: &Plan, asked: &[Asked]) -> Result<Timetables> {
         let nodes = needed(plan, asked);
         let mut faces: Vec<Value> = Vec::new();
-        let mut keys = vec![None];
+        let mut keys = vec![Key::Face];
         for node in nodes.iter().map(|node| plan.node(*node)) {
             match &node.operation {
                 Operation::Roll(_) | Operation::Fixed(_) => faces.extend(&node.faces),
-                Operation::Each { from, outcomes } if keys.len() <= MOST_KEYS => keys.push(Some((from, outcomes))),
+                Operation::Each { from, outcomes } if keys.len() <= MOST_KEYS => {
+                    keys.push(Key::Outcome { from: *from, outcomes })
+                }
                 _ => {}
             }
         }
@@ -97,8 +109,8 @@ impl Timetables {
         let mut best: Option<Timetables> = None;
         for key in keys {
             let mut rising = faces.clone();
-            if let Some((from, outcomes)) = key {
-                sort_by_outcome(&mut rising, plan.node(*from), outcomes, plan.store);
+            if let Key::Outcome { from, outcomes } = key {
+                sort_by_outcome(&mut rising, plan.node(from), outcomes, plan.store);
             }
             for stops in [rising.iter().rev().copied().collect(), rising] {
                 let tried = Timetables::for_stops(stops, nodes.clone(), plan, asked)?;

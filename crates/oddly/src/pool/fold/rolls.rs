@@ -67,9 +67,16 @@ struct Roll {
     handfuls: Vec<Handful>,
 }
 
-/// An entry of `starting`, where `index` is among the roll's kinds; or of `landing`, where it is among all tracks.
+/// A kind of die, by its place in its roll.
 #[derive(Clone, Copy)]
-struct Within {
+struct KindOfRoll {
+    roll: usize,
+    index: usize,
+}
+
+/// A track, by its place among all of them, and the roll that it belongs to.
+#[derive(Clone, Copy)]
+struct TrackOfRoll {
     roll: usize,
     index: usize,
 }
@@ -78,9 +85,9 @@ pub(super) struct Rolls {
     rolls: Vec<Roll>,
     tracks: Vec<Track>,
     /// For each stop, the kinds whose first face it is.
-    starting: Vec<Vec<Within>>,
+    starting: Vec<Vec<KindOfRoll>>,
     /// For each stop, the tracks that have its face.
-    landing: Vec<Vec<Within>>,
+    landing: Vec<Vec<TrackOfRoll>>,
     pub exactness: Exactness,
     trimmed: bool,
     _held: Vec<Held>,
@@ -132,7 +139,7 @@ impl Rolls {
             let track = Track::new(&dice[host], Exactness::Exact, meter)?;
             track_of[host] = self.tracks.len();
             for &stop in &track.stops {
-                self.landing[stop].push(Within { roll, index: track_of[host] });
+                self.landing[stop].push(TrackOfRoll { roll, index: track_of[host] });
             }
             self.tracks.push(track);
         }
@@ -142,7 +149,7 @@ impl Rolls {
         for &die in &in_order {
             let first_stop = dice[die].outcome(0) as usize;
             let most = handfuls.iter().map(|handful| handful.dice[die]).max().unwrap_or(0);
-            self.starting[first_stop].push(Within { roll, index: kinds.len() });
+            self.starting[first_stop].push(KindOfRoll { roll, index: kinds.len() });
             self.trimmed |= dice[die].is_trimmed();
             kinds.push(Kind { track: track_of[host_of[die]], first_stop, total: dice[die].all_ways(), most });
         }
@@ -169,6 +176,11 @@ impl Rolls {
     /// Whether some roll has more than one handful.
     pub fn vary(&self) -> bool {
         self.rolls.iter().any(|roll| roll.handfuls.len() > 1)
+    }
+
+    /// The most bits that the ways of any state ever have.
+    pub fn bits(&self) -> f64 {
+        self.bits_through(self.starting.len())
     }
 
     /// The most bits that the ways of any state have after a stop.
@@ -238,13 +250,13 @@ impl Rolls {
         }
         let mut count = 1.0;
         let mut dice: SmallVec<[f64; 6]> = left[..self.tracks.len()].iter().map(|&dice| dice as f64).collect();
-        for &Within { roll, index } in &self.starting[stop] {
+        for &KindOfRoll { roll, index } in &self.starting[stop] {
             let handfuls = &self.rolls[roll].handfuls[self.possible(left, roll)];
             let most = handfuls.iter().map(|handful| handful.dice[index]).max().unwrap_or(0) as f64;
             count *= (handfuls.len() as f64).min(most + 1.0);
             dice[self.rolls[roll].kinds[index].track] += if handfuls.len() > 1 { most / 2.0 } else { most };
         }
-        let has_later_faces = |track: &&Within| self.tracks[track.index].stops.last() != Some(&stop);
+        let has_later_faces = |track: &&TrackOfRoll| self.tracks[track.index].stops.last() != Some(&stop);
         count * self.landing[stop].iter().filter(has_later_faces).map(|track| dice[track.index] + 1.0).product::<f64>()
     }
 
@@ -287,7 +299,7 @@ impl Lander<'_> {
     }
 
     /// Settles how many dice there are of a kind whose first face this is.
-    fn start(&self, kind: Within, so_far: Landing, all: &mut Vec<Landing>, meter: &Meter) -> Result<()> {
+    fn start(&self, kind: KindOfRoll, so_far: Landing, all: &mut Vec<Landing>, meter: &Meter) -> Result<()> {
         let Roll { kinds, handfuls } = &self.rolls.rolls[kind.roll];
         let Kind { track, total, most, .. } = &kinds[kind.index];
         let possible = self.rolls.possible(&so_far.left, kind.roll);
@@ -312,7 +324,7 @@ impl Lander<'_> {
     }
 
     /// Lets any number of one track's dice show this face. If it is their last, they all do.
-    fn land(&mut self, track: Within, mut so_far: Landing, all: &mut Vec<Landing>, meter: &Meter) -> Result<()> {
+    fn land(&mut self, track: TrackOfRoll, mut so_far: Landing, all: &mut Vec<Landing>, meter: &Meter) -> Result<()> {
         let faces = &self.rolls.tracks[track.index];
         let row = faces.row_from(self.stop);
         let left = so_far.left[track.index];

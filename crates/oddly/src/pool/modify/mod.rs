@@ -15,7 +15,7 @@ pub(crate) use step::{Change, Explode, Extra, Reach, Repeat, Step, Test};
 pub(crate) use worth::Counted;
 use worth::face_of;
 
-use super::plan::{Dice, Form, Loose, Plan};
+use super::plan::{Dice, Loose, Plan, Sharing};
 use crate::distribution::{Distribution, Mixer, check_condition};
 use crate::error::{Error, Result};
 use crate::meter::Meter;
@@ -76,7 +76,7 @@ impl Modifier<'_, '_> {
                 let fresh = if explode.is_rerolled { &self.rerolled } else { &self.fresh };
                 let fresh = fresh.clone().ok_or_else(mixed_dice)?;
                 let loose = self.loosened(counted.dice)?;
-                Dice(Form::Loose(explode::exploded(loose, explode, &fresh, store, self.plan.meter)?))
+                Dice(Sharing::Loose(explode::exploded(loose, explode, &fresh, store, self.plan.meter)?))
             }
         };
         Ok(counted)
@@ -88,7 +88,7 @@ impl Modifier<'_, '_> {
         let mut loose = self.loosened(dice)?;
         if let Some(cap) = cap {
             let rolls = capped::NewRolls { test, fresh: &fresh, cap, repeat, old_die: capped::OldDie::Replaced };
-            return Ok(Dice(Form::Loose(rolls.apply(loose, store, meter)?)));
+            return Ok(Dice(Sharing::Loose(rolls.apply(loose, store, meter)?)));
         }
         let replacement = match repeat {
             Repeat::Once => fresh,
@@ -100,7 +100,7 @@ impl Modifier<'_, '_> {
         };
         self.rerolled = self.rerolled.as_ref().map(&mut rerolled).transpose()?;
         loose.replace_dice(&mut rerolled)?;
-        Ok(Dice(Form::Loose(loose)))
+        Ok(Dice(Sharing::Loose(loose)))
     }
 
     /// Drops the dice that do not match, as a mixture of handfuls.
@@ -118,14 +118,14 @@ impl Modifier<'_, '_> {
             becomes.push(parts.either(&kept, &dropped, &Ways::ONE, meter)?);
         }
         let cases = catalogue.each_die(&before, &becomes, meter)?;
-        Ok(Dice(Form::Loose(Loose::of(Handfuls::new(catalogue, cases, before.copies())))))
+        Ok(Dice(Sharing::Loose(Loose::of(Handfuls::new(catalogue, cases, before.copies())))))
     }
 
     /// The dice as independent ones. After a keep they are not, so every roll of the kept dice is listed.
     fn loosened(&mut self, dice: Dice) -> Result<Loose> {
         let mut loose = match dice.0 {
-            Form::Loose(loose) => loose,
-            Form::Shared(_) => {
+            Sharing::Loose(loose) => loose,
+            Sharing::Shared(_) => {
                 let rolls = self.plan.list(dice)?;
                 Loose::of(Handfuls::of_rolls(&rolls, self.plan.store, self.plan.meter)?)
             }

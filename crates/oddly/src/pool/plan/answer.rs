@@ -1,6 +1,6 @@
 //! Asks a plan some questions, by the fastest method that can answer them.
 
-use super::{Dice, Form, Operation, Plan, Shared, Source};
+use super::{Dice, Operation, Plan, Shared, Sharing, Source};
 use crate::distribution::Distribution;
 use crate::error::Result;
 use crate::number::Ways;
@@ -21,7 +21,7 @@ impl Plan<'_> {
             self.meter.charge(20 * hands.iter().map(|hand| hand.faces().len()).sum::<usize>())?;
             return question.answer(&hands, self.store).map(Odds::Certain);
         }
-        if let (Points::Faces, [Dice(Form::Loose(loose))]) = (question.needs().points, &pools[..])
+        if let (Points::Faces, [Dice(Sharing::Loose(loose))]) = (question.needs().points, &pools[..])
             && let Some(sum) = additive::plain_total(loose)?
         {
             return Ok(Odds::of_sum(sum));

@@ -31,9 +31,9 @@ pub(crate) struct Plan<'a> {
 pub(crate) struct Shared(pub(super) usize);
 
 /// Some dice of a plan.
-pub(crate) struct Dice(pub(super) Form);
+pub(crate) struct Dice(pub(super) Sharing);
 
-pub(super) enum Form {
+pub(super) enum Sharing {
     /// Nothing else sees these, so what is done to each die can be done to its faces before it is rolled.
     Loose(Loose),
     Shared(Shared),
@@ -46,24 +46,24 @@ impl Dice {
     /// So many rolls of a die whose outcomes are values.
     pub fn alike(die: Distribution, dice: u64) -> Dice {
         let plain = if dice == 0 { Vec::new() } else { vec![Alike { die, dice }] };
-        Dice(Form::Loose(Loose { plain, ..Loose::default() }))
+        Dice(Sharing::Loose(Loose { plain, ..Loose::default() }))
     }
 
     /// Dice whose faces are known.
     pub fn fixed(hand: Hand) -> Dice {
-        Dice(Form::Loose(Loose { fixed: hand, ..Loose::default() }))
+        Dice(Sharing::Loose(Loose { fixed: hand, ..Loose::default() }))
     }
 
     /// The dice, if none is left to roll.
     fn known(&self) -> Option<&Hand> {
-        let Form::Loose(loose) = &self.0 else { return None };
+        let Sharing::Loose(loose) = &self.0 else { return None };
         (loose.plain.is_empty() && loose.varied.is_empty()).then_some(&loose.fixed)
     }
 }
 
 impl From<Shared> for Dice {
     fn from(shared: Shared) -> Dice {
-        Dice(Form::Shared(shared))
+        Dice(Sharing::Shared(shared))
     }
 }
 
@@ -86,8 +86,8 @@ impl<'a> Plan<'a> {
     /// The same dice in a form that can be used more than once.
     pub fn share(&mut self, dice: Dice) -> Result<Shared> {
         let loose = match dice.0 {
-            Form::Shared(shared) => return Ok(shared),
-            Form::Loose(loose) => loose,
+            Sharing::Shared(shared) => return Ok(shared),
+            Sharing::Loose(loose) => loose,
         };
         let mut parts = Vec::new();
         for operation in loose.into_operations() {
@@ -99,8 +99,8 @@ impl<'a> Plan<'a> {
     /// The most dice that there can be.
     pub fn most(&self, dice: &Dice) -> u64 {
         match &dice.0 {
-            Form::Loose(loose) => loose.most(),
-            Form::Shared(shared) => *self.node(*shared).size.end(),
+            Sharing::Loose(loose) => loose.most(),
+            Sharing::Shared(shared) => *self.node(*shared).size.end(),
         }
     }
 
@@ -110,14 +110,14 @@ impl<'a> Plan<'a> {
         let mut shared = Vec::new();
         for dice in all {
             match dice.0 {
-                Form::Loose(more) => loose.join(more, self.store),
-                Form::Shared(node) => shared.push(node),
+                Sharing::Loose(more) => loose.join(more, self.store),
+                Sharing::Shared(node) => shared.push(node),
             }
         }
         if shared.is_empty() {
-            return Ok(Dice(Form::Loose(loose)));
+            return Ok(Dice(Sharing::Loose(loose)));
         } else if loose.most() > 0 {
-            shared.push(self.share(Dice(Form::Loose(loose)))?);
+            shared.push(self.share(Dice(Sharing::Loose(loose)))?);
         }
         self.add(Operation::Join(shared)).map(Dice::from)
     }
@@ -126,10 +126,10 @@ impl<'a> Plan<'a> {
     pub fn each(&mut self, dice: Dice, becomes: &mut Becomes) -> Result<Dice> {
         let store = self.store;
         let mut outcome = |face: Value| deferred(store.checked(face).and_then(&mut *becomes), store);
-        let Form::Loose(mut loose) = dice.0 else { return self.each_of_node(dice, &mut outcome) };
+        let Sharing::Loose(mut loose) = dice.0 else { return self.each_of_node(dice, &mut outcome) };
         // A die may now show a whole pool, or none. A node turns those back into dice.
         let shows_pools = loose.replace_faces(&mut outcome, store, self.meter)?;
-        let dice = Dice(Form::Loose(loose));
+        let dice = Dice(Sharing::Loose(loose));
         if shows_pools { self.each_of_node(dice, &mut |face| Ok(Odds::Certain(face))) } else { Ok(dice) }
     }
 
@@ -170,7 +170,7 @@ impl<'a> Plan<'a> {
             selection.apply(&mut hand);
             return Ok(Dice::fixed(hand));
         }
-        if let (Form::Loose(loose), Some(horizon)) = (&mut dice.0, selection.horizon()) {
+        if let (Sharing::Loose(loose), Some(horizon)) = (&mut dice.0, selection.horizon()) {
             loose.look_only_at(horizon);
         }
         let from = self.share(dice)?;
