@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+import loops
 import measure
 import pools
 import programs
@@ -29,6 +30,7 @@ def main(words: list[str]) -> int:
         "sizes": sizes.run,
         "pools": pools.run,
         "programs": partial(programs.run, [Path(file) for file in files]),
+        "loops": loops.run,
         "risk": programs.risk,
         "python": python_package,
         "wasm": wasm.run,

@@ -9,6 +9,8 @@ pub(super) struct Shortcuts {
     pub explore_numbers_from: f64,
     /// Exploring is given up when it has cost this share of what listing would, which bounds the loss.
     pub explore_share: f64,
+    /// The same for a diagram, as a share of what exploring or listing would cost. At 0 none is tried.
+    pub diagram_share: f64,
     pub remember_calls: bool,
     /// After this many runs of a listing, what a run costs is known.
     pub trial_runs: u64,
@@ -22,6 +24,7 @@ impl Shortcuts {
         explore_pools_from: 400.0,
         explore_numbers_from: 20_000.0,
         explore_share: 0.06,
+        diagram_share: 0.08,
         remember_calls: true,
         trial_runs: 512,
         share_from: 2e6,
@@ -34,6 +37,12 @@ pub(super) enum Shortcut {
     /// It has explored a call to its end.
     Explored,
     GaveUpExploring,
+    /// It has weighed the diagram of a call.
+    Diagram,
+    /// A draft has taken a whole loop over the dice as one question for each running total.
+    SummedLoop,
+    /// A diagram has been rewritten to ask nothing twice.
+    Rewritten,
     RecalledCall,
     Shared,
 }

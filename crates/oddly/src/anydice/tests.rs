@@ -1,6 +1,6 @@
 //! Random programs give the same outputs, warnings and errors with every shortcut as with none.
 
-use std::cell::Cell;
+use std::cell::RefCell;
 
 use proptest::prelude::*;
 use proptest::sample::select;
@@ -16,6 +16,7 @@ const NONE: Shortcuts = Shortcuts {
     explore_pools_from: f64::INFINITY,
     explore_numbers_from: f64::INFINITY,
     explore_share: 0.0,
+    diagram_share: 0.0,
     remember_calls: false,
     trial_runs: u64::MAX,
     share_from: 0.0,
@@ -28,6 +29,7 @@ const EXPLORING: Shortcuts = Shortcuts {
     ..NONE
 };
 const GIVING_UP: Shortcuts = Shortcuts { explore_share: 0.5, ..EXPLORING };
+const DRAFTING: Shortcuts = Shortcuts { diagram_share: 20.0, ..EXPLORING };
 const SHARING: Shortcuts = Shortcuts { trial_runs: 2, remember_calls: true, ..NONE };
 
 fn filled(forms: &'static [&'static str], parts: BoxedStrategy<String>) -> BoxedStrategy<String> {
@@ -103,6 +105,82 @@ fn programs() -> impl Strategy<Value = String> {
     )
 }
 
+/// Programs whose functions loop over the faces, the ranks or the dice of their rolls.
+fn looping_programs() -> impl Strategy<Value = String> {
+    let leaves = &[
+        "I",
+        "I",
+        "I",
+        "1",
+        "2",
+        "A",
+        "B",
+        "N",
+        "(R = I)",
+        "(S = I)",
+        "(R >= I)",
+        "(I > S)",
+        "(I@R)",
+        "(I@S)",
+        "(1@R)",
+        "((I + 1)@R)",
+        "(#S@S)",
+        "({1, I}@S)",
+        "({I, I}@[reverse R])",
+        "[R contains I - 1]",
+        "[count {I, 2, 2} in S]",
+        "(R + 0)",
+        "(R - S)",
+        "(-S)",
+        "[seen I]",
+        "(R = 2)",
+    ];
+    let forms =
+        &["($ + %)", "($ - %)", "($ > %)", "($ = %)", "[highest of $ and %]", "[twice $]", "($ + [peek S at %])"];
+    let number =
+        || select(&leaves[..]).prop_map(String::from).prop_recursive(2, 4, 2, |inner| filled(forms, inner)).boxed();
+    let statement_forms = &[
+        "A: A + $",
+        "A: $ + A - %",
+        "B: $",
+        "if $ > % { B: B + 1 }",
+        "if $ > B { B: % }",
+        "if $ = 3 { result: % }",
+        "if $ = 2 { result: A + d2 }",
+        "if $ = 4 { result: [twice (% + d2)] }",
+        "if $ = 7 { A: UNBOUND }",
+        "if $ = 6 { B: 0 ^ -1 }",
+        "if $ = 5 { result: d{} }",
+        "loop J over S { A: A + (J > I) }",
+    ];
+    let sum_forms =
+        &["A: A + $", "if $ > 1 { B: % + B - 1 }", "C: $ A: A - C", "A: A + $ A: A + A", "C: A + $ A: C", "A: $ - A"];
+    let of_the_die =
+        select(&["I", "(I > 2)", "[twice I]", "(I = 3) * 5", "(I > N)", "2"][..]).prop_map(String::from).boxed();
+    let body = prop_oneof![
+        prop::collection::vec(filled(statement_forms, number()), 1..3),
+        prop::collection::vec(filled(sum_forms, of_the_die), 1..3),
+    ];
+    let over = select(&["{1..4}", "{4, 3, 2, 1}", "{2, 5, 1}", "{1..#R}", "R", "R", "R", "S", "[reverse S]"][..]);
+    let one_loop = (over, body).prop_map(|(over, body)| format!("loop I over {over} {{ {} }} I: 1", body.join(" ")));
+    let first = select(&["3d4", "4d3", "3d{1,1,2,5}", "2d{-1,2,3,4,6}", "5d2"][..]);
+    let second = select(&["2d3", "2d{1,2,2,4}", "d4", "3d2", "2d{3}"][..]);
+    let order = select(&["highest first", "lowest first"][..]);
+    let arguments =
+        (first, second, select(&["2", "2", "d3"][..])).prop_map(|(r, s, n)| format!("({r}) with {s} and {n}"));
+    (prop::collection::vec(one_loop, 1..3), number(), arguments, order).prop_map(|(loops, result, arguments, order)| {
+        format!(
+            "set \"position order\" to \"{order}\"
+            function: twice K:n {{ A: K + K result: A }}
+            function: seen K:n {{ A: A + (R = K) if A > 2 {{ result: S < K }} result: A + B }}
+            function: peek T:s at K:n {{ loop I over T {{ if I <= K {{ result: I }} }} result: 0 }}
+            function: rule R:s with S:s and N:n {{ A: 0 B: 0 {} result: A + 3 * B + {result} }}
+            output [rule {arguments}]",
+            loops.join("\n")
+        )
+    })
+}
+
 /// What a program gives, and the shortcuts that the machine took.
 struct Outcome {
     result: Result<(Vec<Option<Distribution>>, Vec<Note>)>,
@@ -116,30 +194,116 @@ fn outcome(program: &str, shortcuts: Shortcuts, threads: usize) -> Outcome {
     Outcome { result: report.map(|report| (tables(&report), report.notes)), taken: Shortcut::taken() }
 }
 
-#[test]
-fn shortcuts_change_nothing() {
-    const PROGRAMS: u32 = 500;
-    let ways = [
-        (EXPLORING, 1, Shortcut::Explored),
-        (GIVING_UP, 1, Shortcut::GaveUpExploring),
-        (SHARING, 1, Shortcut::RecalledCall),
-        (SHARING, 3, Shortcut::Shared),
-    ];
-    let times_taken = ways.map(|_| Cell::new(0));
+/// Some settings and a number of threads, and the shortcuts that they must often take.
+type Way = (Shortcuts, usize, &'static [Shortcut]);
+
+fn assert_like_listing(programs: impl Strategy<Value = String>, count: u32, least_share: f64, ways: &[Way]) {
+    let taken = vec![RefCell::new(Vec::new()); ways.len()];
     let agree = |program: String| {
         let plain = outcome(&program, NONE, 1);
         prop_assert_eq!(plain.taken, []);
         prop_assert!(plain.result.as_ref().err().is_none_or(|error| error.code() != "syntax"), "{program}");
-        for ((shortcuts, threads, shortcut), times) in ways.iter().zip(&times_taken) {
+        for ((shortcuts, threads, _), taken) in ways.iter().zip(&taken) {
             let quick = outcome(&program, *shortcuts, *threads);
             prop_assert_eq!(&quick.result, &plain.result, "{}", program);
-            times.set(times.get() + u32::from(quick.taken.contains(shortcut)));
+            taken.borrow_mut().extend(quick.taken);
         }
         Ok(())
     };
-    TestRunner::new(seeded(PROGRAMS)).run(&programs(), agree).unwrap();
-    for ((_, _, shortcut), times) in ways.iter().zip(times_taken) {
-        assert!(times.get() > PROGRAMS / 3, "{shortcut:?} was taken in only {} programs", times.get());
+    TestRunner::new(seeded(count)).run(&programs, agree).unwrap();
+    for ((_, _, expected), taken) in ways.iter().zip(taken) {
+        for shortcut in *expected {
+            let times = taken.borrow().iter().filter(|taken| *taken == shortcut).count();
+            assert!(times as f64 > least_share * f64::from(count), "{shortcut:?} was taken in only {times} programs");
+        }
+    }
+}
+
+#[test]
+fn shortcuts_change_nothing() {
+    let ways: [Way; 5] = [
+        (EXPLORING, 1, &[Shortcut::Explored]),
+        (GIVING_UP, 1, &[Shortcut::GaveUpExploring]),
+        (DRAFTING, 1, &[Shortcut::Diagram]),
+        (SHARING, 1, &[Shortcut::RecalledCall]),
+        (SHARING, 3, &[Shortcut::Shared]),
+    ];
+    assert_like_listing(programs(), 500, 1.0 / 3.0, &ways);
+}
+
+#[test]
+fn diagrams_change_nothing() {
+    let giving_up = Shortcuts { diagram_share: 0.5, ..GIVING_UP };
+    let ways: [Way; 2] = [
+        (DRAFTING, 1, &[Shortcut::Diagram, Shortcut::SummedLoop, Shortcut::Rewritten]),
+        (giving_up, 1, &[Shortcut::GaveUpExploring]),
+    ];
+    assert_like_listing(looping_programs(), 300, 0.1, &ways);
+}
+
+#[test]
+fn loops_over_huge_pools_are_not_listed() {
+    for (functions, small, huge) in [
+        ("function: f R:s { B: 0 loop X over {1..8} { if (R = X) > B { B: R = X } } result: B }", "5d8", "24d8"),
+        ("function: f R:s { B: 0 loop X over R { B: [highest of B and [count X in R]] } result: B }", "5d6", "24d8"),
+        ("function: f R:s { loop I over {3..#R} { if I@R = (I - 2)@R { result: I@R } } result: 0 }", "5d8", "20d8"),
+        (
+            "function: f R:s { N: 0 loop X over [reverse {1..12}] { N: (N + 1) * [R contains X] if N = 4 { result: X } } result: d2 }",
+            "4d12",
+            "20d12",
+        ),
+        (
+            "function: g X:n { result: (X > 6) + (X = 9) } function: f R:s { if (R = 1) > 3 { result: -1 } T: 0 loop X over R { T: T + [g X] } result: T }",
+            "5d9",
+            "60d9",
+        ),
+        (
+            "function: g R:s at X:n { result: (R = X) / 2 } function: f R:s { P: 0 loop X over {1..9} { P: P + [g R at X] } result: P }",
+            "5d9",
+            "25d9",
+        ),
+        (
+            "function: f R:s { T: 0 loop X over [reverse R] { if T + X > 12 { result: T } T: T + X } result: T }",
+            "5d9",
+            "30d9",
+        ),
+        (
+            "function: f R:s { loop N over [reverse {1..#R}] { loop X over {1..8} { if (R = X) >= N { result: N } } } }",
+            "5d8",
+            "24d8",
+        ),
+        (
+            "function: f R:s { loop X over {1..9} { if [R contains X] & [R contains X + 1] & [R contains X + 2] { result: X } } result: 0 }",
+            "4d11",
+            "20d11",
+        ),
+        ("function: f R:s { T: R + 0 result: T - #R@R + 3 * (R = 8) }", "5d8", "25d8"),
+        (
+            "function: f A:s B:s { W: 0 loop X over {1..6} { W: W + ((A >= X) > (B >= X)) } result: W }",
+            "3d6 (2d6)",
+            "9d6 (9d6)",
+        ),
+        (
+            "function: f A:n B:n C:n D:n E:n { result: (A > 2) + (B > 3) + (C > 2) + D / 3 + E / 2 }",
+            "d4 (d4) (d4) (d4) (d4)",
+            "d60 (d60) (d60) (d60) (d60)",
+        ),
+    ] {
+        let program = |arguments| format!("{functions} output [f {arguments}]");
+        assert_eq!(
+            outcome(&program(small), DRAFTING, 1).result,
+            outcome(&program(small), NONE, 1).result,
+            "{functions}"
+        );
+        let tuned = outcome(&program(huge), Shortcuts::TUNED, 1);
+        assert!(tuned.taken.contains(&Shortcut::Diagram), "{functions}");
+        let exact = tuned.result.unwrap().0.remove(0).unwrap();
+        let floats = table(&program(huge), &Options::new().precision(crate::Precision::Float));
+        assert!(exact.is_exact() && floats.outcomes().eq(exact.outcomes()), "{functions}");
+        assert!(
+            floats.probabilities().zip(exact.probabilities()).all(|(a, b)| (a / b - 1.0).abs() < 1e-11),
+            "{functions}"
+        );
     }
 }
 

@@ -67,6 +67,10 @@ pub(in crate::anydice) enum NewSetting {
 
 impl Instruction {
     /// The register for its result, if it computes an expression.
+    pub fn result(mut self) -> Option<Register> {
+        self.result_mut().copied()
+    }
+
     pub fn result_mut(&mut self) -> Option<&mut Register> {
         use Instruction::*;
         match self {

@@ -5,6 +5,7 @@
 //! This file compiles expressions, and `statements` the rest.
 
 mod instruction;
+mod live;
 mod operators;
 mod outer;
 mod program;
@@ -13,6 +14,7 @@ mod statements;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(super) use instruction::{Address, Instruction, LoopState, NewSetting, Register};
+pub(super) use live::{Registers, running_totals};
 pub(super) use operators::{BUILTINS, Binary, Builtin, End, Operation, Relation, Unary};
 pub(super) use program::{CallSite, Constant, Function, Parameter, Part, Piece, Program, Type};
 

@@ -3,9 +3,12 @@
 //! `output [twice 3]` has a call site that names the signature `twice ?` and the register of the constant 3. Which
 //! function that signature stands for is only known as the program runs, since a definition is a statement.
 
+use std::sync::OnceLock;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::instruction::{Instruction, Register};
+use super::live::Liveness;
 use super::operators::Builtin;
 use crate::error::{Error, Span};
 
@@ -124,4 +127,6 @@ pub(in crate::anydice) struct Function {
     pub outer: Option<Vec<Register>>,
     /// Those outer variables that it also assigns, as in `COUNT: COUNT + 1`. Through them one run can hear from another.
     pub carried: Vec<Register>,
+    /// Found when it is first needed.
+    pub(super) liveness: OnceLock<Option<Liveness>>,
 }

@@ -1,12 +1,13 @@
 //! What is said about a program that goes wrong as it runs, as `if d6 > 3 { ... }` does: a die is no condition.
 
-use super::{LONGEST_COMPARED, nearest};
+use super::LONGEST_COMPARED;
 use crate::anydice::compile::{BUILTINS, Function, Program, Register};
 use crate::anydice::values::Value;
 use crate::error::{Error, Span};
 use crate::limits::MAX_CALL_DEPTH;
 use crate::meter::Meter;
 use crate::setting::Setting;
+use crate::spelling::nearest;
 
 /// A sequence in a message shows this many of its elements.
 const SHOWN_ELEMENTS: usize = 8;
@@ -69,7 +70,7 @@ impl Scene<'_> {
             true => format!("; or use {}", Setting::Set { name: &name.to_ascii_lowercase(), value: 3 }),
             false => String::new(),
         };
-        match (name.as_str(), nearest(name, &bound)) {
+        match (name.as_str(), nearest(name, bound)) {
             ("D", _) => error.with_hint("the dice operator is lower case, as in 2d6").with_rewrite("d"),
             ("F", _) => error.with_hint("for Fudge dice, write 4d{-1..1}, or F: {-1..1} above"),
             (_, Some(near)) => error.with_hint(format!("did you mean {near}?")).with_rewrite(near),
@@ -125,7 +126,7 @@ fn nearest_signature<'a>(call: &str, known: &[&'a str]) -> Option<&'a str> {
     let same_words = known.iter().find(|known| words(known) == words(call));
     let same_start =
         known.iter().filter(|known| words(known).first() == words(call).first() && call.len() < LONGEST_COMPARED);
-    same_words.or_else(|| same_start.min_by_key(distance)).copied().or_else(|| nearest(call, known))
+    same_words.or_else(|| same_start.min_by_key(distance)).copied().or_else(|| nearest(call, known.iter().copied()))
 }
 
 /// `defined` are the signatures whose definitions have run so far.

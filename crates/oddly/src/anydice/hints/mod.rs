@@ -24,15 +24,6 @@ use crate::sweep::Sweep;
 
 /// Longer words are not compared, which would take a time that grows with the square of their length.
 const LONGEST_COMPARED: usize = 200;
-/// A word is taken for a slip of the finger if it has at most one wrong letter in this many.
-const LETTERS_FOR_EACH_SLIP: usize = 3;
-
-/// The known word that a word is most likely a slip of the finger for.
-fn nearest<'a>(word: &str, known: &[&'a str]) -> Option<&'a str> {
-    let comparable = known.iter().filter(|known| known.len().max(word.len()) < LONGEST_COMPARED);
-    let (distance, nearest) = comparable.map(|known| (strsim::osa_distance(word, known), *known)).min()?;
-    (LETTERS_FOR_EACH_SLIP * distance <= word.len()).then_some(nearest)
-}
 
 /// What a note adds when it stands for several places.
 fn and_other_places(places: usize) -> String {

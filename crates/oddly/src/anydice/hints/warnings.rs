@@ -34,6 +34,10 @@ impl Warnings {
         self.places.insert((span, warning));
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.places.is_empty()
+    }
+
     pub fn has(&self, warning: Warning, span: Span) -> bool {
         self.places.contains(&(span, warning))
     }

@@ -180,6 +180,8 @@ pub(super) fn run(code: &[Quick], registers: &mut [Value], mut next: usize, done
                 done.turns += 1;
                 done.instructions += next - to;
                 next = to;
+            } else if matches!(registers[LoopState { cursor: quick.left }.source() as usize], Value::HiddenRoll(_)) {
+                return next - 1;
             }
             continue;
         } else if quick.is(kind::UNLESS) {

@@ -2,12 +2,14 @@
 //!
 //! For `function: twice X:n { result: 2 * X }  output [twice d6]`, the machine makes the die `d6`, and `calls` the
 //! function. A die for an `:n` parameter must `expand`: the body runs once for each face, and the six results are mixed
-//! into one die. Where there are too many rolls for that, it tries to `explore` them instead.
+//! into one die. Where there are too many rolls for that, it tries to `draft` a diagram of the
+//! function's questions about them, or failing that to `explore` them.
 //!
 //! Instructions on plain numbers run in the `hot` loop. It hands the others to `general`. A call is a frame on a list,
 //! and not on the processor's stack, so no recursion in a program can overflow that.
 
 mod calls;
+mod draft;
 mod expand;
 mod explore;
 mod general;
@@ -72,6 +74,8 @@ pub(super) struct Machine<'a> {
     spare_arguments: Vec<Value>,
     /// The outermost comes first.
     explorations: Vec<Exploration>,
+    /// What is left of the work that may be risked on diagrams.
+    spare_work: u64,
     pub outputs: Outputs<'a>,
 }
 
@@ -104,6 +108,7 @@ impl<'a> Machine<'a> {
             memory: CallMemory::new(program),
             spare_arguments: Vec::new(),
             explorations: Vec::new(),
+            spare_work: draft::SPARE_WORK,
             outputs,
         })
     }

@@ -1,10 +1,10 @@
 //! Hints for stray characters and misspellings, such as `=>`, `1.5` and `DIE1`, which read the same wherever they stand.
 
 use super::{Advice, Expected, PROSE, Place, say};
-use crate::anydice::hints::nearest;
 use crate::anydice::read::KEYWORDS;
 use crate::anydice::read::TokenKind::{Number, Sign, Stray, Variable, Word};
 use crate::error::Span;
+use crate::spelling::nearest;
 
 const QUOTES: [char; 8] = ['“', '”', '„', '\'', '‘', '’', '«', '»'];
 const COMMENT: &str = "a comment has a backslash at each end, \\ like this \\";
@@ -95,7 +95,7 @@ impl Place<'_> {
             let hint = "a variable's name has capitals and underscores only, and no digits: write DIE_A, say, for DIE1";
             return Some(say(hint).at(cluster));
         }
-        let is_like_keyword = nearest(&lower, &KEYWORDS).is_some();
+        let is_like_keyword = nearest(&lower, KEYWORDS).is_some();
         if is_assigned && word != upper && !is_like_keyword && expected == Expected::Statement {
             return Some(say(format!("variables are written in capitals: {upper}")).replacing(cluster, upper));
         }

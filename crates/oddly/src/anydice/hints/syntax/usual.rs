@@ -3,10 +3,10 @@
 //! If it wanted a value and found the word `level`, the author most likely meant the variable `LEVEL`.
 
 use super::{Advice, Expected, PROSE, Place, say};
-use crate::anydice::hints::nearest;
 use crate::anydice::read::KEYWORDS;
 use crate::anydice::read::TokenKind::{End, Number, Sign, Text, Variable, Word};
 use crate::error::Span;
+use crate::spelling::nearest;
 
 const FUDGE_DICE: &str = "for Fudge dice, write 4d{-1..1}";
 
@@ -146,7 +146,7 @@ impl Place<'_> {
     fn loose_value(&self) -> Advice {
         let token = self.current();
         let word = self.typed(self.cluster());
-        if let Some(keyword) = nearest(&word.to_ascii_lowercase(), &["output", "named", "function", "result", "loop"]) {
+        if let Some(keyword) = nearest(&word.to_ascii_lowercase(), ["output", "named", "function", "result", "loop"]) {
             return say(format!("did you mean `{keyword}`?")).replacing(self.cluster(), keyword);
         }
         let has_small_letter = word.contains(|letter: char| letter.is_ascii_lowercase() && letter != 'd');

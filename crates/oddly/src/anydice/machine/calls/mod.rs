@@ -83,7 +83,7 @@ impl Machine<'_> {
     }
 
     /// Starts the body of a function; or gives the result at once, if the body need not run.
-    fn enter(&mut self, index: usize, to: Register, arguments: &mut Vec<Value>) -> Step<()> {
+    pub(super) fn enter(&mut self, index: usize, to: Register, arguments: &mut Vec<Value>) -> Step<()> {
         let function = &self.program.functions[index];
         self.count_steps(1, run_work(function))?;
         let demands = self.convert(function, arguments)?;

@@ -107,6 +107,16 @@ impl<'a> Machine<'a> {
         Ok(())
     }
 
+    /// Gives up the innermost calls, until so many frames are left.
+    #[inline]
+    pub(in crate::anydice::machine) fn drop_frames(&mut self, left: usize) {
+        while self.calls.frames.len() > left
+            && let Some(frame) = self.pop_frame()
+        {
+            self.remember(frame, None);
+        }
+    }
+
     #[inline]
     pub(in crate::anydice::machine) fn pop_frame(&mut self) -> Option<Frame> {
         let calls = &mut self.calls;

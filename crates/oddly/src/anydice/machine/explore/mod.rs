@@ -8,11 +8,12 @@
 
 mod questions;
 
+use super::draft::{End, Endings};
 use super::expand::{Expansion, Results, leaky_parameters};
 use super::{Interrupt, Machine, Step, run_work};
 use crate::anydice::compile::Type;
 use crate::anydice::hints::Warning;
-use crate::anydice::rolls::{Explorer, Query};
+use crate::anydice::rolls::{Explorer, Query, Questions};
 use crate::anydice::shortcuts::Shortcut;
 use crate::anydice::values::{Hidden, Value};
 use crate::error::{Error, ErrorKind};
@@ -37,6 +38,10 @@ pub(super) struct Exploration {
     runs: u64,
     /// How many of the latest runs have each stood for just one roll.
     whole_rolls: u32,
+    /// If a diagram has been weighed: those of its ends that are not yet in the results. The explorer is then idle.
+    endings: Option<Endings>,
+    /// A diagram has been tried, or is not to be.
+    is_past_drafting: bool,
 }
 
 impl Exploration {
@@ -80,9 +85,59 @@ impl Machine<'_> {
             work_before: self.context.meter.work(),
             runs: 0,
             whole_rolls: 0,
+            endings: None,
+            is_past_drafting: self.shortcuts.diagram_share == 0.0,
         });
+        self.go_on_exploring()
+    }
+
+    /// Starts the next run; or, at the first chance, tries a diagram in place of all the runs.
+    fn go_on_exploring(&mut self) -> Step<()> {
         self.start_explored_run();
-        Ok(())
+        if self.exploration().is_past_drafting || self.may_yet_leak() {
+            return Ok(());
+        }
+        let meter = self.context.meter;
+        let work_before = meter.work();
+        let pools = self.exploration().expansion.pools.iter().map(|pool| pool.faces.clone()).collect();
+        let endings = self.weigh_by_diagram(Questions::new(pools));
+        self.return_to(self.explorations.len() - 1);
+        self.start_explored_run();
+        let exploration = self.exploration();
+        exploration.is_past_drafting = true;
+        exploration.work_before += meter.work() - work_before;
+        if endings.is_none() {
+            return Ok(());
+        }
+        Shortcut::Diagram.note();
+        exploration.endings = endings;
+        exploration.expansion.results = Results::new(&exploration.expansion.pools, meter);
+        self.take_endings()
+    }
+
+    /// A diagram does not follow parameters to the end of a run, so it could not raise the warning about leaks.
+    fn may_yet_leak(&mut self) -> bool {
+        let function = self.function();
+        let mut parameters = leaky_parameters(function, &self.exploration().expansion);
+        parameters.any(|(_, parameter)| !self.has_warned_of_leak(parameter))
+    }
+
+    /// Adds a diagram's ends to the results, up to one whose run is to be finished first. After the last, ends the call.
+    fn take_endings(&mut self) -> Step<()> {
+        let meter = self.context.meter;
+        let mut endings = self.exploration().endings.take().expect("a diagram has been weighed");
+        while let Some((End::Result(number), ways)) = endings.ends.last() {
+            self.exploration().expansion.results.add_number(*number, ways, meter)?;
+            endings.ends.pop();
+        }
+        if let Some((End::Unfinished(snapshot), _)) = endings.ends.last() {
+            self.start_explored_run();
+            self.resume(endings.snapshots.get(*snapshot), Value::clone)?;
+            self.exploration().endings = Some(endings);
+            return Ok(());
+        }
+        let finished = self.explorations.pop().expect("a call is being explored");
+        self.end_expansion(finished.expansion)
     }
 
     /// The innermost exploration.
@@ -114,14 +169,17 @@ impl Machine<'_> {
         self.check_explored_leaks()?;
         meter.charge(run_work(self.function()) + EXPLORED_RUN_WORK as usize)?;
         let exploration = self.exploration();
+        if let Some((_, ways)) = exploration.endings.as_mut().and_then(|endings| endings.ends.pop()) {
+            exploration.expansion.results.add(result, &ways, meter)?;
+            return self.take_endings();
+        }
         let ways = exploration.explorer.ways(meter)?;
         exploration.expansion.results.add(result, &ways, meter)?;
         exploration.runs += 1;
         exploration.whole_rolls = if exploration.explorer.knows_all() { exploration.whole_rolls + 1 } else { 0 };
         if exploration.explorer.advance() {
             self.check_cost()?;
-            self.start_explored_run();
-            return Ok(());
+            return self.go_on_exploring();
         }
         Shortcut::Explored.note();
         let finished = self.explorations.pop().expect("a call is being explored");
@@ -151,11 +209,8 @@ impl Machine<'_> {
     /// Drops the calls and explorations that were started inside this exploration.
     fn return_to(&mut self, exploration: usize) {
         self.explorations.truncate(exploration + 1);
-        while self.calls.frames.len() > self.exploration().frame + 1
-            && let Some(frame) = self.pop_frame()
-        {
-            self.remember(frame, None);
-        }
+        let frame = self.exploration().frame;
+        self.drop_frames(frame + 1);
     }
 
     /// Gives an exploration up, and starts to list the rolls of its call.
