@@ -44,6 +44,8 @@ pub(super) enum Shortcut {
     /// A diagram has been rewritten to ask nothing twice.
     Rewritten,
     RecalledCall,
+    /// The cache has run short of room, and kept its latest calls.
+    ThinnedCache,
     Shared,
 }
 

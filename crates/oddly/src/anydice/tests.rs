@@ -133,6 +133,14 @@ fn looping_programs() -> impl Strategy<Value = String> {
         "(R - S)",
         "(-S)",
         "[seen I]",
+        "({R, N, S, I} >= 3)",
+        "({1, I}@[sort {R, S, N}])",
+        "(I@[reverse [sort {S, 2, R}]])",
+        "({2, I}@{N, S, [reverse R]})",
+        "[lowest I of R and S]",
+        "[highest 2 of R and S and N]",
+        "({N, S} - {R, 1} + #{R, N})",
+        "({N, I} > [reverse [sort {2, N}]])",
         "(R = 2)",
     ];
     let forms =
@@ -161,7 +169,21 @@ fn looping_programs() -> impl Strategy<Value = String> {
         prop::collection::vec(filled(statement_forms, number()), 1..3),
         prop::collection::vec(filled(sum_forms, of_the_die), 1..3),
     ];
-    let over = select(&["{1..4}", "{4, 3, 2, 1}", "{2, 5, 1}", "{1..#R}", "R", "R", "R", "S", "[reverse S]"][..]);
+    let over = select(
+        &[
+            "{1..4}",
+            "{4, 3, 2, 1}",
+            "{2, 5, 1}",
+            "{1..#R}",
+            "R",
+            "R",
+            "R",
+            "S",
+            "[reverse S]",
+            "{N, S}",
+            "[sort {S, N}]",
+        ][..],
+    );
     let one_loop = (over, body).prop_map(|(over, body)| format!("loop I over {over} {{ {} }} I: 1", body.join(" ")));
     let first = select(&["3d4", "4d3", "3d{1,1,2,5}", "2d{-1,2,3,4,6}", "5d2"][..]);
     let second = select(&["2d3", "2d{1,2,2,4}", "d4", "3d2", "2d{3}"][..]);
@@ -277,6 +299,17 @@ fn loops_over_huge_pools_are_not_listed() {
             "4d11",
             "20d11",
         ),
+        ("function: f A:s B:s C:s { result: {1..3}@[sort {A, B, C}] }", "2d4 (2d6) (1d8)", "9d6 (8d8) (7d10)"),
+        (
+            "function: f A:n B:n C:n D:n E:n { result: {A, B, C, D, E} >= 3 }",
+            "d4 (d4) (d4) (d4) (d4)",
+            "d60 (d60) (d60) (d60) (d60)",
+        ),
+        (
+            "function: f R:s { B: 0 loop X over {1..8} { B: [highest of B and R = X] } loop X over {1..8} { if (R = X) = B { F: X } } result: 10 * B + F }",
+            "5d8",
+            "20d8",
+        ),
         ("function: f R:s { T: R + 0 result: T - #R@R + 3 * (R = 8) }", "5d8", "25d8"),
         (
             "function: f A:s B:s { W: 0 loop X over {1..6} { W: W + ((A >= X) > (B >= X)) } result: W }",
@@ -315,7 +348,7 @@ fn ordinary_programs_take_the_shortcuts() {
     for (function, call, expected) in [
         (gaps, "gaps 3d6", &[][..]),
         ("function: hits R:s { result: R >= 7 }", "hits 10d10", &[Shortcut::Explored]),
-        (first, "first d60 or d60 or d60", &[Shortcut::Explored]),
+        (first, "first d60 or d60 or d60", &[Shortcut::Diagram]),
         (gaps, "gaps 9d10", &[Shortcut::GaveUpExploring, Shortcut::Shared]),
         (climb, "climb d4", &[Shortcut::RecalledCall]),
     ] {
@@ -351,6 +384,26 @@ fn huge_pools_are_not_listed() {
 fn recursion_costs_its_depth() {
     let program = "set \"maximum function depth\" to 200 function: climb N:n { if N > 2 { result: 1 + [climb d4] } result: 0 } output [climb d4]";
     assert_eq!(table(program, &Options::new()).highest(), Some(200));
+}
+
+#[test]
+fn recursion_outlasts_a_full_cache() {
+    let program = "set \"maximum function depth\" to 99
+        function: fight A:n B:n { if B <= 0 { result: 1 } if A <= 0 { result: 0 } result: [fight A - d3 B - d4] }
+        output [fight 40 50]";
+    let run_within = |bytes| {
+        let options = Options::new().max_memory(bytes).threads(1);
+        let mut meter = Meter::new(&options);
+        meter.max_work = 1e8;
+        let report = execute(program, &options, Shortcuts::TUNED, &meter).unwrap();
+        (report.outputs[0].distribution().cloned(), meter.work())
+    };
+    let (roomy, roomy_work) = run_within(1 << 30);
+    assert!(!Shortcut::taken().contains(&Shortcut::ThinnedCache));
+    let (tight, tight_work) = run_within(5 << 20);
+    assert!(Shortcut::taken().contains(&Shortcut::ThinnedCache));
+    assert_eq!(tight, roomy);
+    assert!(tight_work < 10 * roomy_work, "{tight_work} against {roomy_work}");
 }
 
 #[test]

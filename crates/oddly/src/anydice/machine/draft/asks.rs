@@ -14,11 +14,12 @@ use crate::anydice::rolls::{Faces, Measure, QuestionId};
 use crate::anydice::values::{Hidden, Value};
 
 const ASK_WORK: usize = 15;
-/// A hidden roll has this bit in the number of its pool after `[reverse ROLL]`.
+/// A hidden roll has these bits in the number of its pool after `[reverse ROLL]`, and if it is a join.
 const REVERSED: u32 = 1 << 31;
+pub(super) const JOINED: u32 = 1 << 30;
 
 /// A question in the program's terms, which are quick to look up. Lists are a number or a sequence.
-#[derive(PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) enum Ask {
     Passing(Relation, i64),
     Among(Value),
@@ -26,11 +27,24 @@ pub(super) enum Ask {
     Total,
 }
 
-/// A pool, read from one of its ends.
+/// A pool or a join, read from one of its ends.
 #[derive(Clone, Copy)]
 pub(super) struct View {
-    pub pool: usize,
-    is_reversed: bool,
+    pub index: usize,
+    pub is_join: bool,
+    pub is_reversed: bool,
+}
+
+impl View {
+    /// The ranks that some positions stand for, in ascending order. A position beyond the ends has none.
+    pub fn ranks(self, positions: &[i64], length: u64) -> Vec<u64> {
+        let positions = positions.iter().filter_map(|position| u64::try_from(*position).ok());
+        let within = positions.filter(|position| (1..=length).contains(position));
+        let rank = |position| if self.is_reversed { length - position } else { position - 1 };
+        let mut ranks: Vec<u64> = within.map(rank).collect();
+        ranks.sort_unstable();
+        ranks
+    }
 }
 
 impl Ask {
@@ -38,20 +52,19 @@ impl Ask {
         if let Ask::Among(list) | Ask::At(list) = self { list.items().unwrap_or_default() } else { &[] }
     }
 
-    fn measure(&self, faces: &Faces, view: View) -> Measure {
-        let scores = |score: &dyn Fn(i64) -> i64| Measure::Scores(faces.numbers.iter().copied().map(score).collect());
+    /// What a die that shows this number adds, if it has a rank that is asked for.
+    pub fn score(&self, shown: i64) -> i64 {
         match *self {
-            Ask::Passing(relation, number) => scores(&|shown| relation.test(shown, number)),
-            Ask::Among(_) => scores(&|shown| passing(self.list(), Relation::Equal, shown)),
-            Ask::Total => scores(&|shown| shown),
-            Ask::At(_) => {
-                let positions = self.list().iter().filter_map(|position| u64::try_from(*position).ok());
-                let within = positions.filter(|position| (1..=faces.dice).contains(position));
-                let rank = |position| if view.is_reversed { faces.dice - position } else { position - 1 };
-                let mut ranks: Vec<u64> = within.map(rank).collect();
-                ranks.sort_unstable();
-                Measure::Ranks(ranks)
-            }
+            Ask::Passing(relation, number) => relation.test(shown, number),
+            Ask::Among(_) => passing(self.list(), Relation::Equal, shown),
+            Ask::Total | Ask::At(_) => shown,
+        }
+    }
+
+    fn measure(&self, faces: &Faces, view: View) -> Measure {
+        match self {
+            Ask::At(_) => Measure::Ranks(view.ranks(self.list(), faces.dice)),
+            _ => Measure::Scores(faces.numbers.iter().map(|shown| self.score(*shown)).collect()),
         }
     }
 }
@@ -59,19 +72,28 @@ impl Ask {
 impl Draft<'_, '_> {
     /// A roll of an exploration further out cannot be asked about.
     pub(super) fn view(&self, roll: Hidden) -> Going<View> {
-        let view = View { pool: (roll.pool & !REVERSED) as usize, is_reversed: roll.pool & REVERSED != 0 };
+        let view = View {
+            index: (roll.pool & !(REVERSED | JOINED)) as usize,
+            is_join: roll.pool & JOINED != 0,
+            is_reversed: roll.pool & REVERSED != 0,
+        };
         if roll.exploration == self.exploration { Ok(view) } else { Err(Stop::GiveUp) }
     }
 
+    /// For a roll that is no join.
     pub(super) fn faces(&self, roll: Hidden) -> Going<&Faces> {
-        Ok(&self.diagram.questions.pools[self.view(roll)?.pool])
+        Ok(&self.diagram.questions.pools[self.view(roll)?.index])
     }
 
     pub(super) fn ask(&mut self, roll: Hidden, ask: Ask) -> Going<i64> {
+        if let Some(join) = self.join_of(roll)? {
+            return self.ask_join(roll, &join, ask);
+        }
         let question = self.question(roll, ask)?;
         self.answer(question)
     }
 
+    /// For a roll that is no join.
     pub(super) fn question(&mut self, roll: Hidden, ask: Ask) -> Going<QuestionId> {
         let meter = self.machine.context.meter;
         let view = self.view(roll)?;
@@ -83,19 +105,24 @@ impl Draft<'_, '_> {
         let faces = self.faces(roll)?;
         meter.charge(faces.len().saturating_mul(key.1.list().len()))?;
         let measure = key.1.measure(faces, view);
-        let question = self.diagram.questions.add(view.pool, measure, meter)?.ok_or(Stop::GiveUp)?;
+        let question = self.diagram.questions.add(view.index, measure, meter)?.ok_or(Stop::GiveUp)?;
         self.asks.insert(key, question);
         Ok(question)
     }
 
     /// The stretch ends here, unless it knows the answer.
-    pub(super) fn answer(&mut self, question: QuestionId) -> Going<i64> {
+    pub(super) fn known_answer(&self, question: QuestionId) -> Going<i64> {
         if let [only] = self.diagram.questions[question].answers[..] {
             return Ok(only);
         }
-        let fact = self.facts.iter_mut().find(|fact| fact.question == question).ok_or(Stop::Asks(question))?;
-        fact.is_in_use = true;
-        Ok(fact.answer)
+        let fact = self.facts.iter().find(|fact| fact.question == question);
+        fact.map(|fact| fact.answer).ok_or(Stop::Asks(question))
+    }
+
+    /// The same for an answer that must be kept, if the current instruction goes on to ask something else.
+    pub(super) fn answer(&mut self, question: QuestionId) -> Going<i64> {
+        self.facts.iter_mut().filter(|fact| fact.question == question).for_each(|fact| fact.is_in_use = true);
+        self.known_answer(question)
     }
 
     /// `R != 6` is the same question as `R = 6`, and `R < 6` as `R >= 6`.
@@ -106,7 +133,7 @@ impl Draft<'_, '_> {
             Relation::AtMost => Relation::Greater,
             _ => return self.ask(roll, Ask::Passing(relation, number)),
         };
-        Ok(self.faces(roll)?.dice as i64 - self.ask(roll, Ask::Passing(opposite, number))?)
+        Ok(self.length(roll)? as i64 - self.ask(roll, Ask::Passing(opposite, number))?)
     }
 
     /// A hidden roll as its total, and anything else as it is.
@@ -125,8 +152,8 @@ impl Draft<'_, '_> {
                 self.dice_passing(roll, relation.flipped(), number)
             }
             (Binary::At, Number(_) | Sequence(_), &HiddenRoll(roll)) => self.ask(roll, Ask::At(left)),
-            (Binary::Compare(_) | Binary::At | Binary::Dice, ..) => Err(Stop::GiveUp),
-            _ if !super::stretch::is_cheap(operator, &left, &right) => Err(Stop::GiveUp),
+            (Binary::Compare(_) | Binary::At | Binary::Dice, ..) => Err(Stop::NeedsDice),
+            _ if !super::stretch::is_cheap(operator, &left, &right) => Err(Stop::NeedsDice),
             _ => {
                 let left = self.totalled(left)?;
                 let right = self.totalled(right)?;
@@ -136,13 +163,27 @@ impl Draft<'_, '_> {
         answer.map(Number)
     }
 
+    fn sort(&mut self, roll: Hidden) -> Going<Hidden> {
+        match self.join_of(roll)? {
+            Some(join) => self.sorted(&join),
+            None => Ok(Hidden { pool: roll.pool & !REVERSED, ..roll }),
+        }
+    }
+
     /// A built-in with a hidden roll for an argument.
     pub(super) fn builtin(&mut self, builtin: Builtin, arguments: &[Value]) -> Going<Value> {
         use Value::{HiddenRoll, Number, Sequence};
         Ok(match (builtin, arguments) {
-            (Builtin::Sort, &[HiddenRoll(roll)]) => {
-                self.view(roll)?;
-                HiddenRoll(Hidden { pool: roll.pool & !REVERSED, ..roll })
+            (Builtin::Sort, &[HiddenRoll(roll)]) => HiddenRoll(self.sort(roll)?),
+            (Builtin::KeepAmong(end), [Number(keep), groups @ ..]) => {
+                let joined = self.join(groups)?;
+                let mut sorted = self.sort(joined)?;
+                if end != self.machine.context.settings.first_position {
+                    sorted.pool |= REVERSED;
+                }
+                let kept = (*keep).min(self.length(sorted)? as i64);
+                let positions = Value::of_items(&(1..=kept).collect::<Vec<_>>(), self.machine.context.meter)?;
+                Number(self.ask(sorted, Ask::At(positions))?)
             }
             (Builtin::Reverse, &[HiddenRoll(roll)]) => {
                 self.view(roll)?;
@@ -156,7 +197,7 @@ impl Draft<'_, '_> {
             | (Builtin::Count, [list @ (Number(_) | Sequence(_)), HiddenRoll(roll)]) => {
                 Number(self.ask(*roll, Ask::Among(list.clone()))?)
             }
-            _ => return Err(Stop::GiveUp),
+            _ => return Err(Stop::NeedsDice),
         })
     }
 }

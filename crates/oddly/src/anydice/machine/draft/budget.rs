@@ -14,9 +14,9 @@ pub(in crate::anydice::machine) const SPARE_WORK: u64 = 200_000;
 const SHARE_WITHOUT_LOOPS: f64 = 0.02;
 /// Any draft may take this much, which is enough to come to its second question.
 const LEAST_WORK: f64 = 1000.0;
-/// However much the call would cost, drafting stops after about two seconds, and weighing after a minute.
-const MOST_DRAFTING_WORK: f64 = 2e9;
-const MOST_WORK: f64 = 6e10;
+/// However much the call would cost, drafting stops after about a second, and weighing after half a minute.
+const MOST_DRAFTING_WORK: f64 = 5e8;
+const MOST_WORK: f64 = 1e10;
 /// What each question adds to a listed run and to an explored one.
 const LISTED_QUESTION_WORK: f64 = 12.0;
 const EXPLORED_QUESTION_WORK: f64 = 150.0;
@@ -100,6 +100,20 @@ impl Budget {
         self.pools[pool].ranks -= self.dice[pool];
     }
 
+    /// The function puts its rolls together, which the explorer can do only die by die.
+    pub fn allow_for_listing(&mut self) {
+        let dice: usize = self.dice.iter().sum();
+        self.allow_share_of(self.listing_work(dice as f64));
+    }
+
+    fn listing_work(&self, asked_in_a_run: f64) -> f64 {
+        self.rolls * (self.run_work + LISTED_QUESTION_WORK * asked_in_a_run)
+    }
+
+    fn allow_share_of(&mut self, work: f64) {
+        self.until_work = self.until_work.max(self.work_before + (self.share * work).min(MOST_WORK));
+    }
+
     fn allow_for_path(&mut self, questions: &Questions) {
         let mut runs = 1.0;
         let mut asked_in_a_run = 0.0;
@@ -109,9 +123,7 @@ impl Budget {
             runs *= (by_counts * by_ranks).min(faces.rolls());
             asked_in_a_run += (asked.counts + asked.ranks) as f64;
         }
-        let listing = self.rolls * (self.run_work + LISTED_QUESTION_WORK * asked_in_a_run);
         let exploring = runs * (self.run_work + EXPLORED_QUESTION_WORK * asked_in_a_run);
-        let allowed = (self.share * listing.min(exploring)).min(MOST_WORK);
-        self.until_work = self.until_work.max(self.work_before + allowed);
+        self.allow_share_of(exploring.min(self.listing_work(asked_in_a_run)));
     }
 }

@@ -10,9 +10,12 @@
 
 mod asks;
 mod budget;
+mod joins;
 mod snapshot;
 mod stretch;
 mod totals;
+
+use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
@@ -28,6 +31,7 @@ use crate::number::Ways;
 use crate::outcome::Numbering;
 use asks::Ask;
 use budget::Budget;
+use joins::{Join, Progress};
 
 /// Why a stretch ends.
 #[derive(Clone, Copy)]
@@ -39,6 +43,8 @@ enum Stop {
     /// The next instruction may be costly, so it is to be run only for rolls that do come to it.
     PutOff,
     Stuck,
+    /// The instruction cannot be put as a question. If its hidden rolls are single dice, they can be written out.
+    NeedsDice,
     /// The function does something that a diagram cannot follow, or drafting has cost too much.
     GiveUp,
 }
@@ -80,6 +86,8 @@ struct Fact {
 struct Fork {
     snapshot: usize,
     question: QuestionId,
+    /// The answer is a hidden number.
+    is_roll: bool,
     children: Vec<NodeId>,
 }
 
@@ -92,9 +100,12 @@ struct Draft<'m, 'a> {
     asks: FxHashMap<(u32, Ask), QuestionId>,
     /// What the current stretch knows, the latest last.
     facts: Vec<Fact>,
+    joins: Numbering<Rc<Join>>,
+    progress: Progress,
+    has_asked_a_join: bool,
     snapshots: Numbering<Value>,
-    /// By snapshot. No stretch can lead back to a fork that is still being followed, so that one's is not read.
-    nodes: Vec<NodeId>,
+    /// By snapshot: the node of its fork, once all the answers have been followed.
+    nodes: Vec<Option<NodeId>>,
     ends: Numbering<End>,
     /// The parts of the snapshot that is being taken.
     parts: Vec<Value>,
@@ -103,6 +114,8 @@ struct Draft<'m, 'a> {
     /// The body of such a loop is being tried, so the stretch is to stop where it turns.
     is_trying_a_face: bool,
     budget: Budget,
+    /// The memory of the snapshots and joins, beside what their numberings count.
+    bytes: usize,
     held: Held,
 }
 
@@ -121,6 +134,10 @@ impl Machine<'_> {
             diagram: Diagram::new(questions),
             asks: FxHashMap::default(),
             facts: Vec::new(),
+            joins: Numbering::default(),
+            progress: Progress::default(),
+            has_asked_a_join: false,
+            bytes: 0,
             snapshots: Numbering::default(),
             nodes: Vec::new(),
             ends: Numbering::default(),
@@ -159,11 +176,11 @@ impl Draft<'_, '_> {
             fork.children.extend(reached);
             let question = fork.question;
             if let Some(&answer) = self.diagram.questions[question].answers.get(fork.children.len()) {
-                self.restore(fork.snapshot, question, answer)?;
+                self.restore(fork, answer)?;
                 reached = if self.learn(question, answer) { self.follow(&mut path)? } else { Some(IMPOSSIBLE) };
             } else {
                 let node = self.diagram.fork(question, &fork.children, meter)?;
-                self.nodes[fork.snapshot] = node;
+                self.nodes[fork.snapshot] = Some(node);
                 self.budget.leave(&self.diagram.questions[question]);
                 path.pop();
                 reached = Some(node);
@@ -185,8 +202,10 @@ impl Draft<'_, '_> {
             stop = if let Value::HiddenNumber(die) = *hidden { self.stop_to_roll(die) } else { Stop::GiveUp };
         }
         let end = match stop {
-            Stop::GiveUp => return Err(Stop::GiveUp),
-            Stop::Asks(question) | Stop::Rolls(question) => return self.come_to_question(question, path),
+            Stop::GiveUp | Stop::NeedsDice => return Err(Stop::GiveUp),
+            Stop::Asks(question) | Stop::Rolls(question) => {
+                return self.come_to_question(question, matches!(stop, Stop::Rolls(_)), path);
+            }
             Stop::Stuck => End::Stuck,
             Stop::Result(number) => End::Result(number),
             Stop::PutOff => End::Unfinished(self.number_snapshot()?),
@@ -196,15 +215,20 @@ impl Draft<'_, '_> {
         Ok(Some(self.diagram.end(number, meter)?))
     }
 
-    fn come_to_question(&mut self, question: QuestionId, path: &mut Vec<Fork>) -> Going<Option<NodeId>> {
+    fn come_to_question(&mut self, question: QuestionId, is_roll: bool, path: &mut Vec<Fork>) -> Going<Option<NodeId>> {
         let known_snapshots = self.nodes.len();
         let snapshot = self.snapshot_with_facts()?;
         if snapshot < known_snapshots {
-            return Ok(Some(self.nodes[snapshot]));
+            return self.nodes[snapshot].map(Some).ok_or(Stop::GiveUp);
         }
-        path.push(Fork { snapshot, question, children: Vec::new() });
+        path.push(Fork { snapshot, question, is_roll, children: Vec::new() });
         self.budget.enter(&self.diagram.questions, question);
         Ok(None)
+    }
+
+    fn hold(&mut self, bytes: usize) -> Going<()> {
+        self.bytes += bytes;
+        Ok(self.machine.context.meter.grow(&mut self.held, self.bytes as f64)?)
     }
 
     /// Takes an answer as true, unless it has a die out of order with one that is known.

@@ -9,18 +9,19 @@
 //! | Whether its callee must give a die, the live registers, then the address of the call | Each call around that |
 //! | How many calls lie within the outermost | |
 //! | An answer and a question for each fact, then how many facts there are | |
+//! | The progress with a join, if there is any, then its count of steps | |
 
-use super::{Draft, Fact, Going, Stop};
+use super::joins::Progress;
+use super::{Draft, Fact, Fork, Going, Stop};
 use crate::anydice::compile::Instruction;
 use crate::anydice::machine::Machine;
 use crate::anydice::machine::calls::{Call, Callee};
-use crate::anydice::rolls::{IMPOSSIBLE, QuestionId};
 use crate::anydice::values::{Hidden, Value};
 use crate::error::Result;
 
 const SNAPSHOT_WORK: usize = 40;
 /// A snapshot's node, its short sequences, and its place in the lists of ends.
-const SNAPSHOT_BYTES: f64 = 200.0;
+const SNAPSHOT_BYTES: usize = 200;
 const PART_WORK: usize = 6;
 /// A longer sequence takes too long to compare for each stretch.
 const LONGEST_SEQUENCE: usize = 1000;
@@ -53,7 +54,7 @@ impl Draft<'_, '_> {
             let is_rank =
                 |fact: &Fact| questions[fact.question].pool == pool && questions[fact.question].lone_rank().is_some();
             let is_latest_rank = is_rank(fact) && !self.facts[place + 1..].iter().any(is_rank);
-            let is_of_pool = |roll| self.view(roll).is_ok_and(|view| view.pool == pool);
+            let is_of_pool = |roll| self.view(roll).is_ok_and(|view| view.index == pool && !view.is_join);
             if fact.is_in_use
                 || (is_latest_rank && self.parts[..registers].iter().filter_map(hidden_in).any(is_of_pool))
             {
@@ -62,6 +63,11 @@ impl Draft<'_, '_> {
             }
         }
         self.parts.push(part(count));
+        let Progress { steps, dice_found, sum } = self.progress;
+        if steps > 0 {
+            self.parts.extend([Value::Number(sum), Value::Number(dice_found as i64)]);
+        }
+        self.parts.push(part(steps));
         self.number_snapshot()
     }
 
@@ -80,8 +86,8 @@ impl Draft<'_, '_> {
         meter.charge(SNAPSHOT_WORK + PART_WORK * self.parts.len() + items)?;
         let number = self.snapshots.number(&self.parts, meter)?;
         if number == self.nodes.len() {
-            meter.grow(&mut self.held, SNAPSHOT_BYTES * number as f64)?;
-            self.nodes.push(IMPOSSIBLE);
+            self.hold(SNAPSHOT_BYTES)?;
+            self.nodes.push(None);
         }
         Ok(number)
     }
@@ -109,17 +115,22 @@ impl Draft<'_, '_> {
     }
 
     /// Goes back to a snapshot at a question. If that is about a hidden number, the answer takes the number's place.
-    pub(super) fn restore(&mut self, snapshot: usize, question: QuestionId, answer: i64) -> Going<()> {
-        let mut parts = self.snapshots.get(snapshot);
+    pub(super) fn restore(&mut self, fork: &Fork, answer: i64) -> Going<()> {
+        let mut parts = self.snapshots.get(fork.snapshot);
+        self.progress = Progress { steps: take_number(&mut parts) as usize, ..Progress::default() };
+        if self.progress.steps > 0 {
+            self.progress.dice_found = take_number(&mut parts) as u64;
+            self.progress.sum = take_number(&mut parts);
+        }
         self.facts.clear();
         for _ in 0..take_number(&mut parts) {
             let question = take_number(&mut parts) as u32;
             self.facts.insert(0, Fact { question, answer: take_number(&mut parts), is_in_use: false });
         }
         self.machine.drop_frames(self.frames);
-        let asked = Hidden { exploration: self.exploration, pool: self.diagram.questions[question].pool as u32 };
+        let asked = Hidden { exploration: self.exploration, pool: self.diagram.questions[fork.question].pool as u32 };
         let revealed = |value: &Value| match value {
-            Value::HiddenNumber(die) if *die == asked => Value::Number(answer),
+            Value::HiddenNumber(die) if fork.is_roll && *die == asked => Value::Number(answer),
             _ => value.clone(),
         };
         Ok(self.machine.resume(parts, revealed)?)

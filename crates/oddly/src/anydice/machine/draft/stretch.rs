@@ -4,8 +4,9 @@
 //! instruction, and knows its answer. Instructions with nothing hidden in them are run by the machine as ever.
 
 use super::asks::Ask;
+use super::joins::Progress;
 use super::{Draft, Going, Stop};
-use crate::anydice::compile::{Binary, Builtin, CallSite, Instruction, LoopState, Register, Type, Unary};
+use crate::anydice::compile::{Binary, Builtin, CallSite, Instruction, LoopState, Part, Register, Type, Unary};
 use crate::anydice::machine::calls::Callee;
 use crate::anydice::machine::{Interrupt, Step};
 use crate::anydice::values::{Hidden, Value};
@@ -41,7 +42,11 @@ impl Draft<'_, '_> {
             let Ok(instruction) = self.machine.run_hot() else { return Stop::GiveUp };
             let address = self.machine.next - 1;
             self.facts.iter_mut().for_each(|fact| fact.is_in_use = false);
-            let outcome = self.run_instruction(instruction);
+            self.has_asked_a_join = false;
+            let outcome = match self.run_instruction(instruction) {
+                Err(Stop::NeedsDice) => self.write_out_an_operand(instruction, address),
+                outcome => outcome,
+            };
             if !self.machine.context.warnings.is_empty() {
                 self.machine.context.warnings = Default::default();
                 return Stop::Stuck;
@@ -50,6 +55,7 @@ impl Draft<'_, '_> {
                 self.machine.next = address;
                 return stop;
             }
+            self.progress = Progress::default();
         }
     }
 
@@ -59,34 +65,64 @@ impl Draft<'_, '_> {
 
     fn run_instruction(&mut self, instruction: &Instruction) -> Going<()> {
         let program = self.machine.program;
-        let mut hidden_roll = None;
+        let mut hidden = None;
         for register in &program.operands(instruction)[..] {
             match *self.machine.get(*register) {
                 Value::HiddenNumber(die) if !self.only_hands_on(instruction) => return Err(self.stop_to_roll(die)),
-                Value::HiddenRoll(roll) => hidden_roll = Some(roll),
-                Value::Carried { .. } => return Err(Stop::GiveUp),
-                Value::Unbound => return Err(Stop::Stuck),
+                Value::HiddenRoll(roll) | Value::HiddenNumber(roll) => hidden = Some(roll),
+                Value::Unbound | Value::Carried { .. } => return Err(Stop::Stuck),
                 _ => {}
             }
         }
         let is_outermost = self.machine.calls.frames.len() == self.frames;
-        match (*instruction, hidden_roll) {
+        match (*instruction, hidden) {
             (Instruction::Return { from }, _) if is_outermost => match self.totalled(self.value(from))? {
                 Value::Number(number) => Err(Stop::Result(number)),
                 _ => Err(Stop::PutOff),
             },
             (Instruction::ReturnNothing, _) if is_outermost => Err(Stop::PutOff),
             (Instruction::Call { to, site }, _) => self.call(instruction, to, &program.sites[site as usize]),
+            (Instruction::Sequence { to, parts }, Some(_)) => self.sequence(to, &program.sequences[parts as usize]),
             (_, Some(roll)) => self.run_on_roll(instruction, roll),
             _ if self.is_costly(instruction) => Err(Stop::PutOff),
             _ => self.run_as_ever(instruction),
         }
     }
 
-    /// Whether it is a call of a function that the program defines. That can take a number that is still hidden.
+    /// Whether it can take a number that is still hidden: a sequence can, and a function that the program defines.
     fn only_hands_on(&self, instruction: &Instruction) -> bool {
-        let Instruction::Call { site, .. } = *instruction else { return false };
-        matches!(self.machine.callees[self.machine.program.sites[site as usize].signature], Callee::Function(_))
+        let machine = &*self.machine;
+        match *instruction {
+            Instruction::Call { site, .. } => {
+                matches!(machine.callees[machine.program.sites[site as usize].signature], Callee::Function(_))
+            }
+            _ => matches!(instruction, Instruction::Sequence { .. }),
+        }
+    }
+
+    /// Makes one of an instruction's operands plain, and goes back to the instruction.
+    fn write_out_an_operand(&mut self, instruction: &Instruction, address: usize) -> Going<()> {
+        for register in self.machine.program.operands(instruction) {
+            let plain = match *self.machine.get(register) {
+                Value::HiddenNumber(die) => return Err(self.stop_to_roll(die)),
+                Value::HiddenRoll(roll) => self.written_out(roll)?,
+                _ => continue,
+            };
+            self.machine.put(register, plain);
+            self.machine.next = address;
+            return Ok(());
+        }
+        Err(Stop::GiveUp)
+    }
+
+    fn sequence(&mut self, to: Register, parts: &[Part]) -> Going<()> {
+        if parts.iter().any(|part| part.last.is_some() || part.times.is_some()) {
+            return Err(Stop::NeedsDice);
+        }
+        let values: Vec<Value> = parts.iter().map(|part| self.value(part.first)).collect();
+        let join = self.join(&values)?;
+        self.machine.put(to, Value::HiddenRoll(join));
+        Ok(())
     }
 
     /// The next stretch starts with the number in every register that had it hidden.
@@ -129,7 +165,7 @@ impl Draft<'_, '_> {
                 }
             }
             Instruction::Unary { operator: Unary::Length, to, .. } => {
-                let dice = self.faces(roll)?.dice;
+                let dice = self.length(roll)?;
                 self.machine.put(to, Value::Number(dice as i64));
             }
             Instruction::Unary { operator, to, from } => {
@@ -143,7 +179,7 @@ impl Draft<'_, '_> {
                 self.skip_loop_of_totals(roll)?;
             }
             Instruction::Next { state, variable, body } => self.turn(roll, state, variable, body as usize)?,
-            _ => return Err(Stop::GiveUp),
+            _ => return Err(Stop::NeedsDice),
         }
         Ok(())
     }
@@ -154,7 +190,7 @@ impl Draft<'_, '_> {
             return Err(Stop::PutOff);
         }
         if let Value::Number(turns) = *self.machine.get(state.cursor)
-            && (turns as u64) < self.faces(roll)?.dice
+            && (turns as u64) < self.length(roll)?
         {
             let number = self.ask(roll, Ask::At(Value::Number(turns + 1)))?;
             self.machine.put(state.cursor, Value::Number(turns + 1));

@@ -17,20 +17,21 @@ impl Draft<'_, '_> {
     pub(super) fn skip_loop_of_totals(&mut self, roll: Hidden) -> Going<()> {
         let program = self.machine.program;
         let meter = self.machine.context.meter;
+        let view = self.view(roll)?;
         let start = self.machine.next;
         let Instruction::Jump { target } = program.code[start] else { return Ok(()) };
         let end = target as usize;
         let function = self.machine.frame().call.function;
         let liveness = program.liveness(function).ok_or(Stop::GiveUp)?;
         let totals = self.totals.entry(end).or_insert_with(|| running_totals(program, liveness, end)).clone();
-        let Some(totals) = totals.filter(|_| !self.is_trying_a_face) else { return Ok(()) };
+        let Some(totals) = totals.filter(|_| !self.is_trying_a_face && !view.is_join) else { return Ok(()) };
         let start_of = |total: &Register| match self.machine.get(*total) {
             Value::Number(number) if number.unsigned_abs() < LARGEST_START => Some(*number),
             _ => None,
         };
         let Some(starts) = totals.iter().map(start_of).collect::<Option<Vec<i64>>>() else { return Ok(()) };
 
-        let pool = self.view(roll)?.pool;
+        let pool = view.index;
         self.budget.allow_for_whole_roll(&self.diagram.questions, pool);
         let before = self.copy_of_frame();
         let scores = self.scores(roll, end, &totals);
@@ -90,6 +91,7 @@ impl Draft<'_, '_> {
         let stop = self.run_stretch();
         self.is_trying_a_face = false;
         self.facts = facts;
+        self.progress = Default::default();
         let is_at_end = self.machine.next == end && self.machine.calls.frames.len() == frames;
         self.machine.drop_frames(frames);
         match stop {
