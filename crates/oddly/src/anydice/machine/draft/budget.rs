@@ -15,7 +15,7 @@ const SHARE_WITHOUT_LOOPS: f64 = 0.02;
 /// Any draft may take this much, which is enough to come to its second question.
 const LEAST_WORK: f64 = 1000.0;
 /// However much the call would cost, drafting stops after about a second, and weighing after half a minute.
-const MOST_DRAFTING_WORK: f64 = 5e8;
+const MOST_DRAFTING_WORK: f64 = 2e8;
 const MOST_WORK: f64 = 1e10;
 /// What each question adds to a listed run and to an explored one.
 const LISTED_QUESTION_WORK: f64 = 12.0;
@@ -36,6 +36,8 @@ pub(super) struct Budget {
     work_before: f64,
     pools: Vec<Asked>,
     dice: Vec<usize>,
+    /// More questions are no sign of more work to be saved.
+    is_final: bool,
     /// The reading of the meter at which to give up.
     pub until_work: f64,
 }
@@ -56,6 +58,7 @@ impl Budget {
             work_before,
             pools: vec![Asked::default(); questions.pools.len()],
             dice: questions.pools.iter().map(|pool| pool.dice as usize).collect(),
+            is_final: false,
             until_work: work_before + first_work,
         }
     }
@@ -81,7 +84,7 @@ impl Budget {
         let asked = &mut self.pools[questions[question].pool];
         asked.counts += more.counts;
         asked.ranks += more.ranks;
-        if self.until_work < self.work_before + MOST_WORK {
+        if !self.is_final && self.until_work < self.work_before + MOST_WORK {
             self.allow_for_path(questions);
         }
     }
@@ -100,10 +103,12 @@ impl Budget {
         self.pools[pool].ranks -= self.dice[pool];
     }
 
-    /// The function puts its rolls together, which the explorer can do only die by die.
+    /// The function puts its rolls together, which the explorer can do only die by die. One operation on them is
+    /// many questions here, so from now on their number says nothing of what a listed run would cost.
     pub fn allow_for_listing(&mut self) {
         let dice: usize = self.dice.iter().sum();
         self.allow_share_of(self.listing_work(dice as f64));
+        self.is_final = true;
     }
 
     fn listing_work(&self, asked_in_a_run: f64) -> f64 {

@@ -5,6 +5,8 @@
 //!
 //! Nothing says beforehand whether a function is of that kind. So exploring may spend a small share of what listing
 //! would cost, and then gives way to it. It also gives way if the order of the runs turns out to matter.
+//!
+//! Before the first run, a `draft` of a diagram is tried. If that succeeds, its ends take the place of all the runs.
 
 mod questions;
 
@@ -122,7 +124,7 @@ impl Machine<'_> {
         parameters.any(|(_, parameter)| !self.has_warned_of_leak(parameter))
     }
 
-    /// Adds a diagram's ends to the results, up to one whose run is to be finished first. After the last, ends the call.
+    /// Adds a diagram's ends to the results, up to one whose run must be finished. After the last, it ends the call.
     fn take_endings(&mut self) -> Step<()> {
         let meter = self.context.meter;
         let mut endings = self.exploration().endings.take().expect("a diagram has been weighed");
