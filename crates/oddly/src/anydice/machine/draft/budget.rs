@@ -15,7 +15,7 @@ const SHARE_WITHOUT_LOOPS: f64 = 0.02;
 /// Any draft may take this much, which is enough to come to its second question.
 const LEAST_WORK: f64 = 1000.0;
 /// However much the call would cost, drafting stops after about a second, and weighing after half a minute.
-const MOST_DRAFTING_WORK: f64 = 2e8;
+const MOST_DRAFTING_WORK: f64 = 5e8;
 const MOST_WORK: f64 = 1e10;
 /// What each question adds to a listed run and to an explored one.
 const LISTED_QUESTION_WORK: f64 = 12.0;
