@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 
 import cliffs
+import loops
 import measure
 import pools
 import programs
@@ -33,6 +34,7 @@ def main(words: list[str]) -> int:
         "cliffs": cliffs.run,
         "sheets": sheets.run,
         "programs": partial(programs.run, [Path(file) for file in files]),
+        "loops": loops.run,
         "risk": programs.risk,
         "python": python_package,
         "wasm": wasm.run,
