@@ -109,6 +109,8 @@ fn a_roll_has_the_name_of_its_result() {
 #[test]
 fn large_pools_and_sums_of_records_list_nothing() {
     assert_eq!(table("largest_set(60d10)").lowest(), Some(6));
+    let pushed = "let p = 30d6; let q = each(if v < 3 then d6 else v for v in p); count(q >= 5) - count(p == 1)";
+    assert!((table(pushed).mean().unwrap() - 30.0 * (4.0 / 9.0 - 1.0 / 6.0)).abs() < 1e-12);
     assert_eq!(table("pairs(15d6 > 14d6)").highest(), Some(14));
     assert_eq!(table("longest_run(draw(cards{1..13: 4}, 26))").highest(), Some(13));
     assert_eq!(table("let r = 60d{{}, {a: 1}, {b: 1}}; r.a * r.b").highest(), Some(900));

@@ -14,6 +14,17 @@ use crate::number::{Count, Ways, Weight, Wide, Word, limbs};
 
 const POUR_WORK: usize = 15;
 const FLOAT_ROW_WORK: usize = 3;
+const SHORT_WORDS: usize = 4;
+
+/// A count of few words, filled up with zeros.
+pub(super) type ShortCount = [Word; SHORT_WORDS];
+
+pub(super) fn short_count(ways: &Ways) -> Option<ShortCount> {
+    let count = ways.count()?;
+    let mut short = ShortCount::default();
+    short.get_mut(..count.words().len())?.copy_from_slice(count.words());
+    Some(short)
+}
 
 /// How the strips of one sweep hold their ways.
 #[derive(Clone, Copy, PartialEq)]
@@ -41,7 +52,7 @@ pub(super) enum Strip {
 
 /// A row for each score in a range, side by side, so that pouring is one long pass.
 pub(super) struct Dense<T> {
-    cells: SmallVec<[T; 4]>,
+    cells: SmallVec<[T; SHORT_WORDS]>,
     /// The cells in a row.
     width: usize,
     /// The score of the first row.
@@ -63,11 +74,6 @@ impl<T: Copy> Dense<T> {
     #[inline]
     fn lowest(&self) -> i64 {
         outcome_at(self.origin, 1, self.live.start)
-    }
-
-    #[inline]
-    fn is_one_row_at(&self, score: i64) -> bool {
-        self.cells.len() == self.width && self.origin == score
     }
 
     /// The cells of so many rows from this score up.
@@ -148,23 +154,8 @@ impl Strip {
     }
 
     /// Adds the ways of a strip of the same form, times `factor`, with `gain` more score.
-    #[inline(always)]
+    #[inline]
     pub fn pour(&mut self, from: &Strip, gain: i64, factor: &Ways, meter: &Meter) -> Result<()> {
-        // A question that gives no points has one row in every strip, and that is most of a fold's work.
-        if let (Strip::Counts(into), Strip::Counts(from)) = (&mut *self, from)
-            && gain == 0
-            && into.is_one_row_at(from.origin)
-            && from.is_one_row_at(from.origin)
-        {
-            let factor = factor.count().unwrap_or_default();
-            let count = limbs::trimmed(&from.cells);
-            limbs::add_product(&mut into.cells, count, factor.words());
-            return meter.charge(POUR_WORK / 2 + count.len() * factor.words().len());
-        }
-        self.pour_rows(from, gain, factor, meter)
-    }
-
-    fn pour_rows(&mut self, from: &Strip, gain: i64, factor: &Ways, meter: &Meter) -> Result<()> {
         match (self, from) {
             (Strip::Counts(into), Strip::Counts(from)) => {
                 let factor = factor.count().unwrap_or_default();
@@ -182,6 +173,25 @@ impl Strip {
             (Strip::Sparse(into), Strip::Sparse(from)) => pour_sparse(into, from, gain, factor, meter),
             _ => unreachable!("the strips of one step have one form"),
         }
+    }
+
+    /// Pours with no gain, if both strips are the same one row of short counts, and says whether they were. That is
+    /// so for a question that gives no points, and is then most of a fold's work.
+    #[inline(always)]
+    pub fn pour_one_row(&mut self, from: &Strip, factor: &ShortCount) -> bool {
+        let (Strip::Counts(into), Strip::Counts(from)) = (self, from) else { return false };
+        let (target, count) = (&mut into.cells[..], &from.cells[..]);
+        if into.origin != from.origin || target.len() != from.width || count.len() != from.width {
+            return false;
+        }
+        match from.width {
+            1 => limbs::add_short_product::<1>(target, count, factor),
+            2 => limbs::add_short_product::<2>(target, count, factor),
+            3 => limbs::add_short_product::<3>(target, count, factor),
+            SHORT_WORDS => limbs::add_short_product::<SHORT_WORDS>(target, count, factor),
+            _ => return false,
+        }
+        true
     }
 
     /// How many scores it spans.

@@ -92,6 +92,20 @@ pub fn add_product(target: &mut [Word], long: &[Word], short: &[Word]) {
     }
 }
 
+/// The same for numbers of a few words, as straight code with no loop.
+#[inline(always)]
+pub fn add_short_product<const WORDS: usize>(target: &mut [Word], a: &[Word], b: &[Word]) {
+    let target = &mut target[..WORDS];
+    for (place, &factor) in b[..WORDS].iter().enumerate() {
+        let mut carry = 0;
+        for (word, &other) in target[place..].iter_mut().zip(&a[..WORDS]) {
+            let sum = times(other, factor) + DoubleWord::from(*word) + DoubleWord::from(carry);
+            *word = sum as Word;
+            carry = (sum >> BITS) as Word;
+        }
+    }
+}
+
 /// A number times a signed word.
 #[derive(Clone, Copy)]
 pub struct Term<'a> {

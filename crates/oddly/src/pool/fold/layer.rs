@@ -12,8 +12,9 @@ use crate::error::Result;
 use crate::meter::{Held, Meter};
 use crate::number::{Ways, Weight};
 use crate::outcome::Numbering;
-use crate::pool::strip::{Form, Strip};
+use crate::pool::strip::{Form, ShortCount, Strip, short_count};
 
+const MOVE_WORK: usize = 10;
 /// The memory of an entry's place in the lookup table, and of a move that is remembered.
 const PLACE_BYTES: usize = 30;
 const MOVE_BYTES: usize = 2 * size_of::<Move>();
@@ -104,7 +105,9 @@ impl Layer {
         for (left, entries) in self.entries.iter().enumerate().filter(|(_, entries)| !entries.is_empty()) {
             for landing in lander.landings(self.lefts.get(left), meter)? {
                 let throw = known.throws.number(&landing.dice, meter)?;
-                let mut target = Target { landing: &landing, left: None, done: None };
+                let mut target =
+                    Target { landing: &landing, short_ways: short_count(&landing.ways), left: None, done: None };
+                meter.charge(MOVE_WORK * entries.len())?;
                 for entry in entries {
                     let moves = match known.ranges[entry.memory].get(throw) {
                         Some(Some(moves)) => moves.clone(),
@@ -147,7 +150,7 @@ impl Layer {
         rest: &dyn Fn(&[u64]) -> Ways,
         meter: &Meter,
     ) -> Result<()> {
-        let Target { landing, left, done } = target;
+        let Target { landing, short_ways, left, done } = target;
         let (left, ways) = match (step.is_last, left, done) {
             (false, Some(left), _) => (*left, &landing.ways),
             (false, left, _) => (*left.insert(self.left(&landing.left, meter)?), &landing.ways),
@@ -166,6 +169,10 @@ impl Layer {
             self.bytes += PLACE_BYTES + entries[place].strip.bytes();
         }
         let strip = &mut entries[place].strip;
+        let is_plain = step.points == 0 && !step.is_last && matches!(step.ways, Ways::Word(1));
+        if is_plain && short_ways.as_ref().is_some_and(|ways| strip.pour_one_row(from, ways)) {
+            return Ok(());
+        }
         let bytes_before = strip.bytes();
         match &step.ways {
             Ways::Word(1) => strip.pour(from, step.points, ways, meter)?,
@@ -179,6 +186,8 @@ impl Layer {
 /// Where one landing leads in the next layer, once that has been looked up.
 struct Target<'a> {
     landing: &'a Landing,
+    /// The landing's ways, if they are short.
+    short_ways: Option<ShortCount>,
     left: Option<usize>,
     done: Option<Done>,
 }

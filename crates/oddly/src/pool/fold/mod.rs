@@ -31,7 +31,7 @@ use crate::meter::{Cost, Meter};
 use crate::number::{Weight, words_for};
 use crate::outcome::{States, Value};
 
-const MOVE_WORK: f64 = 40.0;
+const EXPECTED_MOVE_WORK: f64 = 40.0;
 const FLOAT_ROW_WORK: f64 = 3.0;
 /// Exploding dice are cut short in any case, so their exact counts are worth a tenth of the usual wait.
 const PRICE_OF_CUT_COUNTS: f64 = 10.0;
@@ -81,7 +81,7 @@ struct Workload {
 
 /// The form of the strips for the next stop. It stays exact for as long as that can be afforded.
 fn form_for(so_far: Form, bits: f64, workload: Workload, rolls: &Rolls, meter: &Meter) -> Result<Form> {
-    let floating_work = workload.moves * MOVE_WORK + workload.rows * FLOAT_ROW_WORK;
+    let floating_work = workload.moves * EXPECTED_MOVE_WORK + workload.rows * FLOAT_ROW_WORK;
     meter.begin(floating_work)?;
     let words = words_for(bits);
     let extra_work = workload.rows * (words * words.sqrt() - FLOAT_ROW_WORK).max(0.0);

@@ -125,7 +125,7 @@ impl Modifier<'_, '_> {
     fn loosened(&mut self, dice: Dice) -> Result<Loose> {
         let mut loose = match dice.0 {
             Sharing::Loose(loose) => loose,
-            Sharing::Shared(_) => {
+            Sharing::Shared(_) | Sharing::Replaced(_) => {
                 let rolls = self.plan.list(dice)?;
                 Loose::of(Handfuls::of_rolls(&rolls, self.plan.store, self.plan.meter)?)
             }

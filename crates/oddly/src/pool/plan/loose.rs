@@ -113,7 +113,7 @@ fn shows_pools(die: &Distribution) -> bool {
 }
 
 /// The die that is rolled and then replaced. If every face has a sure outcome, it keeps its total of ways.
-fn mixed(die: &Distribution, becomes: &mut Becomes, store: &Store, meter: &Meter) -> Result<Distribution> {
+pub(super) fn mixed(die: &Distribution, becomes: &mut Becomes, store: &Store, meter: &Meter) -> Result<Distribution> {
     let mut rolled = Vec::new();
     let sure = die.mapped(
         |face| match becomes(Value::of_word(face))? {

@@ -37,6 +37,8 @@ pub(super) enum Sharing {
     /// Nothing else sees these, so what is done to each die can be done to its faces before it is rolled.
     Loose(Loose),
     Shared(Shared),
+    /// A node that replaces each die, and that nothing else sees yet. A further replacement can be folded into it.
+    Replaced(Shared),
 }
 
 /// What a die that shows a face becomes. A pool stands for all its dice, so a pool of none takes the die away.
@@ -86,7 +88,7 @@ impl<'a> Plan<'a> {
     /// The same dice in a form that can be used more than once.
     pub fn share(&mut self, dice: Dice) -> Result<Shared> {
         let loose = match dice.0 {
-            Sharing::Shared(shared) => return Ok(shared),
+            Sharing::Shared(shared) | Sharing::Replaced(shared) => return Ok(shared),
             Sharing::Loose(loose) => loose,
         };
         let mut parts = Vec::new();
@@ -100,7 +102,7 @@ impl<'a> Plan<'a> {
     pub fn most(&self, dice: &Dice) -> u64 {
         match &dice.0 {
             Sharing::Loose(loose) => loose.most(),
-            Sharing::Shared(shared) => *self.node(*shared).size.end(),
+            Sharing::Shared(shared) | Sharing::Replaced(shared) => *self.node(*shared).size.end(),
         }
     }
 
@@ -111,7 +113,7 @@ impl<'a> Plan<'a> {
         for dice in all {
             match dice.0 {
                 Sharing::Loose(more) => loose.join(more, self.store),
-                Sharing::Shared(node) => shared.push(node),
+                Sharing::Shared(node) | Sharing::Replaced(node) => shared.push(node),
             }
         }
         if shared.is_empty() {
@@ -134,12 +136,37 @@ impl<'a> Plan<'a> {
     }
 
     fn each_of_node(&mut self, dice: Dice, becomes: &mut Becomes) -> Result<Dice> {
-        let from = self.share(dice)?;
+        let (from, so_far) = match self.open_replacement(&dice) {
+            Some(replacement) => replacement,
+            None => {
+                let from = self.share(dice)?;
+                (from, self.node(from).faces.iter().copied().map(Odds::Certain).collect())
+            }
+        };
+        let mut of_die = |die: Value| if die == Value::NO_DICE { Ok(Odds::Certain(die)) } else { becomes(die) };
         let mut outcomes = Vec::new();
-        for &face in &self.node(from).faces {
-            outcomes.push(self.listed(becomes(face)?)?);
+        for outcome in so_far {
+            outcomes.push(match outcome {
+                Odds::Values(die) => Odds::of_values(loose::mixed(&die, &mut of_die, self.store, self.meter)?),
+                Odds::Certain(face) => self.listed(of_die(face)?)?,
+                Odds::Total(_) => unreachable!("a plan lists its outcomes"),
+            });
         }
-        self.add(Operation::Each { from, outcomes }).map(Dice::from)
+        self.add(Operation::Each { from, outcomes }).map(|node| Dice(Sharing::Replaced(node)))
+    }
+
+    /// The input and the outcomes of a replacement that the next can be folded into. In
+    /// `count(each(d6 for v in p) >= 5)`, each die then becomes a hit or a miss, and its new face is never followed.
+    fn open_replacement(&self, dice: &Dice) -> Option<(Shared, Vec<Odds>)> {
+        let Sharing::Replaced(node) = dice.0 else { return None };
+        let Operation::Each { from, outcomes } = &self.node(node).operation else { return None };
+        let is_at_most_one_die = |value: Value| !value.is_pool() || value == Value::NO_DICE;
+        let gives_single_dice = |outcome: &Odds| match outcome {
+            Odds::Certain(value) => is_at_most_one_die(*value),
+            Odds::Values(die) => die.outcomes().map(Value::of_word).all(is_at_most_one_die),
+            Odds::Total(_) => false,
+        };
+        outcomes.iter().all(gives_single_dice).then(|| (*from, outcomes.clone()))
     }
 
     /// Replaces all the dice that show a face by what `becomes(face, how many)` gives.
