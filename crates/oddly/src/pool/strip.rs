@@ -180,7 +180,8 @@ impl Strip {
     #[inline(always)]
     pub fn pour_one_row(&mut self, from: &Strip, factor: &ShortCount) -> bool {
         let (Strip::Counts(into), Strip::Counts(from)) = (self, from) else { return false };
-        let (target, count) = (&mut into.cells[..], &from.cells[..]);
+        let target = &mut into.cells[..];
+        let count = &from.cells[..];
         if into.origin != from.origin || target.len() != from.width || count.len() != from.width {
             return false;
         }

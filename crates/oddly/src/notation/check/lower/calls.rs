@@ -5,7 +5,7 @@
 //! are computed once for each set of arguments.
 
 use super::names::{Env, Local, Meaning};
-use super::{Lowerer, Parameter, Want, words};
+use super::{Lowerer, Parameter, Want, usage, words};
 use crate::error::{Error, Result, Span};
 use crate::limits::{MAX_NESTING, too_deep};
 use crate::notation::check::program::{Function, Trace};
@@ -143,7 +143,7 @@ impl<'a> Lowerer<'a> {
             return Ok(());
         }
         let message =
-            format!("`{}` takes {}, and is given {}", name.text, words::values(parameters.len()), arguments.len());
+            format!("`{}` takes {}, and is given {}", name.text, usage::values(parameters.len()), arguments.len());
         let names: Vec<&str> = parameters.iter().map(|parameter| parameter.name.text.as_str()).collect();
         let call = if names.is_empty() { name.text.clone() } else { format!("{}({})", name.text, names.join(", ")) };
         Err(self.at(Error::input("argument-count", message), span).with_hint(format!("write it as in {call}")))

@@ -6,9 +6,11 @@
 
 mod calls;
 mod choices;
+mod each;
 mod names;
 mod outline;
 mod pools;
+mod usage;
 mod values;
 mod words;
 

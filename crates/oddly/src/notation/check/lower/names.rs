@@ -288,7 +288,7 @@ impl<'a> Lowerer<'a> {
             if self.meaning(count, env).is_some() { error.with_rewrite(rewrite) } else { error }
         } else if ["output", "function", "loop"].contains(&word) {
             error.with_hint(format!("for an AnyDice program, use {}", Setting::Program))
-        } else if super::words::is_function(word) {
+        } else if super::usage::is_function(word) {
             error.with_hint(format!("it is a function, and takes its arguments in brackets: {word}(...)"))
         } else if let Some(near) = nearest(word, self.known_words(env)) {
             let takes_arguments = self
@@ -313,11 +313,11 @@ impl<'a> Lowerer<'a> {
             return self.at(error, name.span).with_hint("to multiply, write *");
         }
         let error = self.at(Error::input("unknown-name", format!("there is no function `{word}`")), name.span);
-        let known = self.outline.definitions.keys().copied().chain(super::words::functions());
+        let known = self.outline.definitions.keys().copied().chain(super::usage::functions());
         match nearest(word, known) {
             Some(near) => error.with_hint(format!("did you mean {near}?")),
             None => error
-                .with_hint(format!("the functions are {}", super::words::functions().collect::<Vec<_>>().join(", "))),
+                .with_hint(format!("the functions are {}", super::usage::functions().collect::<Vec<_>>().join(", "))),
         }
     }
 

@@ -2,7 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::names::{Env, Local, Meaning};
+use super::each::Tested;
+use super::names::{Env, Meaning};
 use super::outline::POOL_WORDS;
 use super::{Lowerer, Want};
 use crate::error::{Error, Note, Result, Span};
@@ -15,62 +16,6 @@ use crate::notation::syntax::{self, Node};
 use crate::outcome::Value;
 use crate::pool::End;
 
-/// How a function is written.
-struct Usage {
-    word: &'static str,
-    fewest: usize,
-    most: usize,
-    example: &'static str,
-}
-
-const MANY: usize = usize::MAX;
-
-const fn usage(word: &'static str, fewest: usize, most: usize, example: &'static str) -> Usage {
-    Usage { word, fewest, most, example }
-}
-
-const USAGES: [Usage; 21] = [
-    usage("floor", 1, 1, "d6/2"),
-    usage("ceil", 1, 1, "d6/2"),
-    usage("round", 1, 1, "d6/2"),
-    usage("abs", 1, 1, "d6 - d6"),
-    usage("min", 1, MANY, "d6, d8"),
-    usage("max", 1, MANY, "d6, d8"),
-    usage("repeat", 2, 2, "3, d6+1"),
-    usage("rounds", 2, 2, "d8+3, 30"),
-    usage("highest", 1, 2, "4d6, 3"),
-    usage("lowest", 1, 2, "4d6, 3"),
-    usage("nth", 2, 2, "4d6, 2"),
-    usage("count", 1, 1, "5d6 >= 5"),
-    usage("only", 1, 1, "5d6 >= 5"),
-    usage("size", 1, 1, "3d6!"),
-    usage("join", 1, MANY, "2d6, d8"),
-    usage("without", 2, 2, "4d6, 3d6"),
-    usage("pairs", 1, 1, "3d6 > 2d6"),
-    usage("draw", 2, 2, "cards{1..13: 4}, 5"),
-    usage("each", 1, 1, "v * v for v in 3d6"),
-    usage("best", 1, MANY, "d8, d4 + 2"),
-    usage("worst", 1, MANY, "d8, d4 + 2"),
-];
-
-pub(super) fn functions<'a>() -> impl Iterator<Item = &'a str> {
-    USAGES.iter().map(|usage| usage.word).chain(QUESTIONS.iter().map(|question| question.word))
-}
-
-pub(super) fn is_function(word: &str) -> bool {
-    functions().any(|known| known == word)
-}
-
-/// As in "takes two values".
-pub(super) fn values(count: usize) -> String {
-    match count {
-        0 => "no values".into(),
-        1 => "one value".into(),
-        2 => "two values".into(),
-        _ => format!("{count} values"),
-    }
-}
-
 /// Where a name was first used in some way, in the output or definition that is being lowered.
 #[derive(Default)]
 pub(super) struct Mentions {
@@ -79,39 +24,6 @@ pub(super) struct Mentions {
 }
 
 impl<'a> Lowerer<'a> {
-    /// The definition that a call is of, if any. Otherwise it is a function's, and its shape is checked.
-    fn called_definition(&self, call: &syntax::Call, span: Span, env: Env) -> Result<Option<usize>> {
-        let word = &*call.name.text;
-        let definition = self.outline.definitions.get(word).copied();
-        let refuse = |message: String, example: &str| {
-            Err(self.at(Error::input("syntax", message), span).with_hint(format!("write it as in {example}")))
-        };
-        if !call.loops.is_empty() && (definition.is_some() || !["each", "best", "worst"].contains(&word)) {
-            return refuse("`for` stands only in each, best and worst".into(), "each(v * v for v in 3d6)");
-        } else if definition.is_some() {
-            return Ok(definition);
-        } else if word == "subsets" {
-            return refuse(
-                "`subsets` stands only in a loop of best or worst".into(),
-                "best(score(kept) for kept in subsets(p))",
-            );
-        }
-        let question = QUESTIONS.iter().find(|question| question.word == word);
-        let of_question = question.map(|question| usage(question.word, 1, 1 + question.defaults.len(), "5d6"));
-        let Some(usage) = USAGES.iter().chain(&of_question).find(|usage| usage.word == word) else {
-            return Err(self.unknown_function(&call.name, env));
-        };
-        let example = format!("{word}({})", usage.example);
-        let most = if call.loops.is_empty() { usage.most } else { 1 };
-        match call.arguments.len() {
-            _ if word == "each" && call.loops.is_empty() => refuse("each needs a `for`".into(), &example),
-            count if count < usage.fewest => refuse(format!("{word} takes {}", values(usage.fewest)), &example),
-            count if count > most && most == usage.fewest => refuse(format!("{word} takes {}", values(most)), &example),
-            count if count > most => refuse(format!("{word} takes at most {}", values(most)), &example),
-            _ => Ok(None),
-        }
-    }
-
     pub(super) fn called_value(
         &mut self,
         expr: &'a syntax::Expr,
@@ -299,113 +211,4 @@ impl<'a> Lowerer<'a> {
             self.note(note.at(draw).with_hint(format!("for a second hand, write draw(without({word}, first), n)")));
         }
     }
-
-    /// The dice of `count(test)` or `only(test)`.
-    fn tested(&mut self, test: &'a syntax::Expr, question: Span, env: Env, tested: Tested) -> Result<Pool> {
-        let mut walk = TestWalk { die: self.given_name(), subject: None, env };
-        let mut body = self.test_of_one_die(test, &mut walk)?;
-        let over = self.asked_pool(walk.subject.expect("a test has a comparison"), question, env)?;
-        if tested == Tested::AreKept {
-            let kept = Branch { condition: body, result: self.add(Op::Name(walk.die), question)? };
-            let no_dice = self.constant(Value::NO_DICE, question)?;
-            body = self.add(Op::If(vec![kept], no_dice), question)?;
-        }
-        Ok(self.pool_at(PoolOp::Each(Box::new(Each { over, face: walk.die, count: None, body })), question))
-    }
-
-    /// The test with one die in place of the pool. Its right sides are worked out once, beforehand.
-    fn test_of_one_die(&mut self, test: &'a syntax::Expr, walk: &mut TestWalk<'a>) -> Result<Expr> {
-        let mut parts = |this: &mut Self, parts: &'a [syntax::Expr]| {
-            parts
-                .iter()
-                .map(|part| crate::stack::deeper(|| this.test_of_one_die(part, walk)))
-                .collect::<Result<Vec<_>>>()
-        };
-        let op = match &test.bare().node {
-            Node::All(all) => Op::All(parts(self, all)?),
-            Node::Any(any) => Op::Any(parts(self, any)?),
-            Node::Not(inner) => Op::Not(parts(self, std::slice::from_ref(inner))?[0]),
-            Node::Compare(both) => {
-                let left = self.one_die(&both.left, walk)?;
-                Op::Compare(left, both.relation, self.known_value(&both.right, walk.env)?)
-            }
-            _ => return Err(self.not_a_test(test.span)),
-        };
-        self.add(op, test.span)
-    }
-
-    fn one_die(&mut self, left: &'a syntax::Expr, walk: &mut TestWalk<'a>) -> Result<Expr> {
-        let (pool, field) = match &left.bare().node {
-            Node::Field(pool, field) => (pool.bare(), Some(self.field_number(field)?)),
-            _ => (left.bare(), None),
-        };
-        let subject = *walk.subject.get_or_insert(pool);
-        let is_the_same = std::ptr::eq(subject, pool) || spelled(subject, self.dialect) == spelled(pool, self.dialect);
-        let is_arithmetic = matches!(pool.node, Node::Chain(..) | Node::Negate(_) | Node::Number(_) | Node::Text(_));
-        let is_of_a_pool = matches!(&pool.node, Node::Call(call) if Function::named(&call.name.text).is_some());
-        if !is_the_same || is_arithmetic || is_of_a_pool {
-            return Err(self.not_a_test(left.span));
-        }
-        let die = self.add(Op::Name(walk.die), left.span)?;
-        field.map_or(Ok(die), |field| self.add(Op::Field(die, field), left.span))
-    }
-
-    fn not_a_test(&self, span: Span) -> Error {
-        let error = Error::input("syntax", "each comparison in this test needs the same pool alone on its left");
-        let hint =
-            "write count(p >= 5 and p < 10); for any other test, each(v % 2 == 0 for v in p) counts the dice that pass";
-        self.at(error, span).with_hint(hint)
-    }
-
-    /// `each(...)`, from the loop with this index on.
-    fn each(&mut self, call: &'a syntax::Call, index: usize, span: Span, outer: Env) -> Result<Pool> {
-        let one = &call.loops[index];
-        let over = match &one.last {
-            None => self.asked_pool(&one.over, span, outer)?,
-            Some(last) => {
-                let range =
-                    PoolOp::Range { first: self.known_value(&one.over, outer)?, last: self.known_value(last, outer)? };
-                self.pool_at(range, one.over.span.to(last.span))
-            }
-        };
-        let mut env = self.frame(outer);
-        let mut variable = |this: &mut Self, word: &'a syntax::Word| {
-            let slot = this.given_name();
-            this.bind(&mut env, &word.text, Local::Single(slot));
-            slot
-        };
-        let face = variable(self, &one.name);
-        let count = one.count_name.as_ref().map(|word| variable(self, word));
-        let body = self.scope(call.arguments[0].span, |this| this.each_body(call, index + 1, span, env))?;
-        Ok(self.pool_at(PoolOp::Each(Box::new(Each { over, face, count, body })), span))
-    }
-
-    /// What one turn of the loops before this index gives.
-    fn each_body(&mut self, call: &'a syntax::Call, index: usize, span: Span, env: Env) -> Result<Expr> {
-        if index < call.loops.len() {
-            let mut pool = self.each(call, index, span, env)?;
-            self.list_outer_pools(&mut pool, self.scopes.len())?;
-            return self.add(Op::Ask(Box::new(Ask { asking: Asking::Listed, pools: vec![pool] })), span);
-        }
-        let die = self.single(&call.arguments[0], env)?;
-        let Some(filter) = &call.filter else { return Ok(die) };
-        let passing = Branch { condition: self.single(filter, env)?, result: die };
-        let no_dice = self.constant(Value::NO_DICE, filter.span)?;
-        self.add(Op::If(vec![passing], no_dice), span)
-    }
-}
-
-/// What becomes of the dice that pass a test.
-#[derive(Clone, Copy, PartialEq)]
-enum Tested {
-    AreCounted,
-    AreKept,
-}
-
-struct TestWalk<'a> {
-    /// The name for one die.
-    die: Slot,
-    /// The pool on the left of the first comparison.
-    subject: Option<&'a syntax::Expr>,
-    env: Env,
 }
