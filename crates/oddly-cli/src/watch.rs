@@ -41,7 +41,8 @@ pub fn run(run: &Run, arguments: &Arguments) -> Result<(), Failure> {
 /// Runs and shows the file as it is now, with a `--timeout` of its own. A save cuts long work short.
 fn run_once(run: &Run, arguments: &Arguments, saves: &Saves) -> Result<(), Failure> {
     let clock = Clock::with_progress_bar(arguments.settings.working.timeout);
-    let (watcher, is_saved) = (clock.clone(), saves.is_pending.clone());
+    let watcher = clock.clone();
+    let is_saved = saves.is_pending.clone();
     let options = arguments.settings.options()?;
     let working = options.clone().on_progress(move |progress| watcher.go_on(progress) && !is_saved.load(Relaxed));
     let report = run.report(&working);
@@ -66,7 +67,8 @@ impl Saves {
         let (sender, changes) = channel();
         let is_pending = Arc::new(AtomicBool::new(false));
         let mut watcher = notify::recommended_watcher({
-            let (paths, is_pending) = (paths.clone(), is_pending.clone());
+            let paths = paths.clone();
+            let is_pending = is_pending.clone();
             move |event: notify::Result<Event>| {
                 if event.is_ok_and(|event| changes_one_of(&paths, &event)) {
                     is_pending.store(true, Relaxed);

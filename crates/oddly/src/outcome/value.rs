@@ -17,15 +17,12 @@ pub(crate) enum Sort {
     Record,
     /// Dice that have been rolled.
     Pool,
-    /// A `fresh` argument: what to roll, and the values of the names in it.
-    Recipe,
     /// What a name holds if rolling it went wrong. The error is raised when the name is read.
     Failure,
     Whole,
 }
 
-const STORED_SORTS: [Sort; 7] =
-    [Sort::Unset, Sort::Fraction, Sort::Name, Sort::Record, Sort::Pool, Sort::Recipe, Sort::Failure];
+const STORED_SORTS: [Sort; 6] = [Sort::Unset, Sort::Fraction, Sort::Name, Sort::Record, Sort::Pool, Sort::Failure];
 const NUMBER_BITS: u32 = 32;
 const LOWEST_WHOLE: i64 = i64::MIN + ((STORED_SORTS.len() as i64) << NUMBER_BITS);
 

@@ -14,6 +14,11 @@ use crate::meter::{Cost, Meter};
 use crate::number::{Count, Grid, Weight, Word, limbs, product, words_for};
 use crate::pool::keep::{AtEnd, End};
 
+/// The work of starting on a term.
+const TERM_START_WORK: usize = 20;
+/// The passes over a term's words, beyond one for each word of its binomial.
+const WORD_PASSES: usize = 3;
+
 /// Fitted to the times of `benchmarks/run cutoffs`.
 pub(super) fn cost(pool: &Alike, kept: AtEnd) -> Cost {
     let sides = pool.die.len() as f64;
@@ -115,7 +120,7 @@ impl Power {
         meter: &Meter,
     ) -> Result<()> {
         for (low, binomial) in binomials.iter().enumerate() {
-            meter.charge(20 + term.len() * (3 + binomial.words().len()))?;
+            meter.charge(TERM_START_WORK + term.len() * (WORD_PASSES + binomial.words().len()))?;
             term.fill(0);
             limbs::add_product(term, ways.words(), binomial.words());
             let mirrored = Some(self.exponent - low).filter(|&high| high != low);

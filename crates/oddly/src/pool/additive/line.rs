@@ -9,6 +9,11 @@ use crate::outcome::{Odds, Value};
 use crate::pool::keep::{Keep, Ranks, Selection};
 use crate::pool::plan::{Operation, Plan, Shared};
 
+/// The work of following a line through one node of the plan.
+const NODE_WORK: usize = 50;
+/// The same for each face that it carries.
+const FACE_WORK: usize = 10;
+
 pub(super) struct Line {
     /// Which of the questions it counts toward.
     pub question: usize,
@@ -31,7 +36,7 @@ impl Line {
         let is_keep = |node: &Shared| matches!(plan.node(*node).operation, Operation::Keep { .. });
         let mut trails = vec![Trail { node: pool, later: Vec::new() }];
         while let Some(Trail { node, mut later }) = trails.pop() {
-            plan.meter.charge(50)?;
+            plan.meter.charge(NODE_WORK)?;
             match &plan.node(node).operation {
                 Operation::Roll(_) => match Line::follow(plan, question, node, &later)? {
                     Some(line) => lines.push(line),
@@ -56,7 +61,7 @@ impl Line {
         let mut faces = source_faces.clone();
         let mut keeps = Vec::new();
         for node in later.iter().rev() {
-            plan.meter.charge(10 * faces.len())?;
+            plan.meter.charge(FACE_WORK * faces.len())?;
             match &plan.node(*node).operation {
                 Operation::Each { from, outcomes } => {
                     // The source's own faces may be pools of no dice, for this node to take away.

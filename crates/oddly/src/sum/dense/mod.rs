@@ -18,6 +18,11 @@ use crate::error::Result;
 use crate::meter::Meter;
 use crate::number::Wide;
 
+/// The work of starting to add a die.
+const PASS_START_WORK: usize = 20;
+/// The work of reading one face of a die.
+const FACE_READING_WORK: usize = 10;
+
 /// The chances in an array are multiplied by 2 to this power, so that all that matter are normal `f64`s.
 const LIFT: i64 = 1000;
 /// [`Wide::NEGLIGIBLE`], lifted.
@@ -130,7 +135,7 @@ impl Dense {
         let stretch = (STRETCH_PAIRS / die.faces.len()).next_multiple_of(kernel::BLOCK).max(kernel::BLOCK);
         let mut skipped = places.start as i128 - lowest_place;
         for sums in self.chances[places].chunks_mut(stretch) {
-            meter.charge(20 + adding_work(sums.len() as f64, die.faces.len() as f64) as usize)?;
+            meter.charge(PASS_START_WORK + adding_work(sums.len() as f64, die.faces.len() as f64) as usize)?;
             kernel::add_products(sums, skipped as usize, &source.chances, &die.faces);
             skipped += sums.len() as i128;
         }
@@ -174,7 +179,7 @@ impl Sum {
         let mut widest = 0;
         for term in &self.terms {
             let die = Wide::table(&term.die, meter)?;
-            meter.charge(10 * die.len())?;
+            meter.charge(FACE_READING_WORK * die.len())?;
             let rises = die.rows().map(|(face, chance)| (face.abs_diff(die.outcomes[0]) as f64, chance.to_f64()));
             let mean: f64 = rises.clone().map(|(rise, chance)| rise * chance).sum();
             let spread: f64 = rises.map(|(rise, chance)| (rise - mean).powi(2) * chance).sum();

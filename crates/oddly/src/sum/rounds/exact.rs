@@ -11,6 +11,9 @@ use crate::error::Result;
 use crate::meter::Meter;
 use crate::number::{Count, Weight, Wide, Word, limbs};
 
+/// The work of recording one round, apart from its product.
+const ROUND_WORK: usize = 200;
+
 /// The work of one total of one round, given the words in its count and in the ways to a gain.
 pub(super) fn total_work(faces: f64, words: f64, gain_words: f64) -> f64 {
     (faces + 1.0) * (5.0 + words * gain_words)
@@ -111,7 +114,7 @@ impl super::game::Rules for Rules {
         // A game that ends early stands for every way that the later rounds could have gone.
         let mut later_ways = Count::ONE;
         for (index, short) in shorts.iter().enumerate().rev() {
-            meter.charge(200 + short.product_work(&later_ways))?;
+            meter.charge(ROUND_WORK + short.product_work(&later_ways))?;
             let playing = index.checked_sub(1).map_or(&Count::ONE, |before| &shorts[before]).times(each_round);
             let is_last = index + 1 == shorts.len();
             ends[index] = if is_last { playing } else { playing.minus(short).times(&later_ways) };

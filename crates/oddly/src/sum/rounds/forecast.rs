@@ -8,6 +8,9 @@ use crate::meter::{Cost, Meter};
 use crate::number::{Wide, sorted_rolls, words_for};
 use crate::sum::dense::{NEGLIGIBLE_LOG, adding_work};
 
+/// The work of one step of a forecast.
+const STEP_WORK: usize = 10;
+
 /// Estimates look at this many of the rounds.
 const SAMPLES: u32 = 16;
 /// A row of a plain table takes as much work as this many places of an array.
@@ -28,7 +31,7 @@ impl Forecast {
     pub fn new(gains: &Distribution, goal: Goal, meter: &Meter) -> Result<Forecast> {
         let mut forecast = Forecast { goal, faces: 0.0, bits_each: gains.bits(), mean: 0.0, mean_square: 0.0 };
         for (gain, chance) in Wide::table(gains, meter)?.rows() {
-            meter.charge(10)?;
+            meter.charge(STEP_WORK)?;
             let gain = (gain / goal.unit).min(goal.target);
             forecast.faces += f64::from(gain < goal.target);
             forecast.mean += gain as f64 * chance.to_f64();

@@ -9,6 +9,9 @@ use crate::error::Result;
 use crate::meter::Meter;
 use crate::number::Wide;
 
+/// The work for each word of one running total.
+const TOTAL_WORK: usize = 40;
+
 pub(super) fn play<W: Flat>(gains: &Distribution, goal: Goal, meter: &Meter) -> Result<Distribution> {
     let gains = gains.mapped(|gain| Ok((gain / goal.unit).min(goal.target)), meter)?;
     let gains = W::table(&gains, meter)?;
@@ -18,7 +21,7 @@ pub(super) fn play<W: Flat>(gains: &Distribution, goal: Goal, meter: &Meter) -> 
     let mut is_trimmed = false;
     while short.len() > 0 {
         let after = convolve(&short, gains, meter)?;
-        meter.charge(40 * after.len() * (1 + all_ways.size()))?;
+        meter.charge(TOTAL_WORK * after.len() * (1 + all_ways.size()))?;
         is_trimmed |= after.trimmed;
         all_ways = all_ways.times(&gains.total);
         // A floating sum of tables may have been scaled to total 1.
