@@ -59,6 +59,8 @@ struct Shared {
     stopped: AtomicBool,
     /// Some function was applied to a trimmed table, and so never saw its rarest outcomes.
     missed_rows: AtomicBool,
+    /// The positions found so far in the game that is being explored, or 0.
+    positions: AtomicU64,
 }
 
 /// Memory that counts against the limit until this is dropped.
@@ -152,6 +154,11 @@ impl Meter {
         self.shared.missed_rows.load(Relaxed)
     }
 
+    /// Tells the host, at its next call, how many positions of a game have been found. 0 ends the count.
+    pub fn count_positions(&self, found: u64) {
+        self.shared.positions.store(found, Relaxed);
+    }
+
     /// For reading a table that already exists, where the caller has no way to hear of a failure.
     pub fn unlimited() -> Self {
         Meter::new(&Options::new().max_memory(u64::MAX))
@@ -202,7 +209,8 @@ impl Meter {
         self.begin(if self.work() as f64 > self.max_work { f64::INFINITY } else { 0.0 })?;
         let step = self.step.get();
         let fraction = Some((self.work() - step.start) as f64 / step.expected_work).filter(|share| *share <= 1.0);
-        let says_stop = |Watcher(goes_on): &Watcher| !goes_on(Progress { fraction });
+        let positions = Some(self.shared.positions.load(Relaxed)).filter(|found| *found > 0);
+        let says_stop = |Watcher(goes_on): &Watcher| !goes_on(Progress { fraction, positions });
         if self.shared.stopped.load(Relaxed) || self.watcher.as_ref().is_some_and(says_stop) {
             self.shared.stopped.store(true, Relaxed);
             let hint = format!("allow more time, or {}", self.way_to_do_less());

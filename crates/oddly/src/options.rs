@@ -70,12 +70,18 @@ pub enum Question {
 #[derive(Clone, Copy, Debug)]
 pub struct Progress {
     pub(crate) fraction: Option<f64>,
+    pub(crate) positions: Option<u64>,
 }
 
 impl Progress {
     /// The finished share of the current step, from 0 to 1, if its size is known.
     pub fn fraction(&self) -> Option<f64> {
         self.fraction
+    }
+
+    /// How many positions of a game have been found, while one is being explored.
+    pub fn positions(&self) -> Option<u64> {
+        self.positions
     }
 }
 
@@ -108,6 +114,7 @@ pub struct Options {
     pub(crate) dialect: Dialect,
     pub(crate) explode_depth: Option<u32>,
     pub(crate) sweeps: Vec<Sweep>,
+    pub(crate) wants_choices: bool,
 }
 
 impl Default for Options {
@@ -121,6 +128,7 @@ impl Default for Options {
             dialect: Dialect::Default,
             explode_depth: None,
             sweeps: Vec::new(),
+            wants_choices: false,
         }
     }
 }
@@ -194,6 +202,13 @@ impl Options {
         Sweep::check_room(self.sweeps.len())?;
         self.sweeps.push(Sweep::new(&name, values).ok_or_else(wrong)?);
         Ok(self)
+    }
+
+    /// Makes each output keep its strategy: what every `best` and `worst` takes, in each position that best play can
+    /// reach. A report then shows it as a table, and in CSV and JSON.
+    pub fn choices(mut self, wanted: bool) -> Self {
+        self.wants_choices = wanted;
+        self
     }
 
     /// Makes a report answer this question for each output, in place of listing its table.

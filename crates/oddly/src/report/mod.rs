@@ -9,6 +9,7 @@ pub(crate) mod model;
 mod output;
 mod records;
 mod stored;
+mod strategy;
 #[cfg(test)]
 mod tests;
 mod write;
@@ -20,6 +21,7 @@ pub use output::Output;
 pub(crate) use output::{Explosion, Meaning, Sweep};
 pub use records::FieldValue;
 pub(crate) use records::Records;
+pub(crate) use strategy::{ChoiceHeading, Considered, Strategy};
 use write::Sink;
 pub(crate) use write::json;
 

@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::answer::Answer;
 use super::records::Records;
+use super::strategy::Strategy;
 use crate::distribution::{Distribution, EachRow, FarTails, Moments, Share, View};
 use crate::error::{Error, Result};
 use crate::meter::Meter;
@@ -91,6 +92,8 @@ pub struct Output {
     pub(crate) explosion: Option<Explosion>,
     /// The chance that the condition after `given` holds. The table has the odds within it.
     pub(crate) given: Option<Chance>,
+    /// Best play, if it was asked for. It is empty if the roll makes no choice.
+    pub(crate) strategy: Option<Arc<Strategy>>,
     name_cache: Arc<NameCache>,
 }
 
@@ -120,6 +123,7 @@ impl Output {
             sweep: None,
             explosion: None,
             given: None,
+            strategy: None,
             name_cache: Arc::default(),
         }
     }
