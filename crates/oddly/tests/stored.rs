@@ -46,7 +46,7 @@ fn damage_is_an_error_or_a_table_that_prints() {
             }
         }
     }
-    assert_eq!(Output::from_bytes(&[4, 0]).unwrap_err().code(), "later-format");
+    assert_eq!(Output::from_bytes(&[5, 0]).unwrap_err().code(), "later-format");
 }
 
 #[test]
@@ -87,4 +87,18 @@ fn version_2_still_opens() {
     assert_eq!(opened("2-floats").distribution().unwrap().exactly(4).percent(4), "4.6875%");
     let exploding = opened("2-exploding");
     assert!(exploding.is_yes_or_no() && json(&exploding).contains("\"explode_depth\":"));
+}
+
+#[test]
+fn version_3_still_opens() {
+    let records = opened("3-records");
+    assert_eq!(records.fields().unwrap(), ["low", "r"]);
+    assert_eq!(records.given().unwrap().to_string(), "3/4");
+    assert!(!json(&records).contains("choices"));
+}
+
+#[test]
+fn version_4_still_opens() {
+    let rule = r#"{"values":["[9, 9, 1]",{"from":1,"to":2}],"take":"kept = [9, 9]"}"#;
+    assert!(json(&opened("4-choices")).contains(rule));
 }

@@ -49,7 +49,7 @@ pub(super) fn swept(mut output: Output, value: i64) -> Output {
     output
 }
 
-fn roll(text: &str) -> Output {
+pub(super) fn roll(text: &str) -> Output {
     crate::evaluate(&[text], &Options::new()).unwrap().outputs[0].clone()
 }
 
@@ -58,21 +58,21 @@ fn given_a_sixth(mut output: Output) -> Output {
     output
 }
 
-fn shown(outputs: &[Output], layout: Layout) -> String {
+pub(super) fn shown(outputs: &[Output], layout: Layout) -> String {
     Report::from_iter(outputs.iter().cloned()).render(&layout, &Options::new()).unwrap()
 }
 
-fn format(format: Format) -> Layout {
+pub(super) fn format(format: Format) -> Layout {
     Layout::new().format(format)
 }
 
-fn json_of(output: &Output, layout: Layout) -> Value {
+pub(super) fn json_of(output: &Output, layout: Layout) -> Value {
     let text = shown(std::slice::from_ref(output), layout.format(Format::Json));
     serde_json::from_str::<Value>(&text).unwrap()["outputs"][0].take()
 }
 
 #[track_caller]
-fn assert_has(text: &str, part: &str) {
+pub(super) fn assert_has(text: &str, part: &str) {
     assert!(text.contains(part), "{part:?} is not in:\n{text}");
 }
 

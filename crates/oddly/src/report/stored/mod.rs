@@ -9,6 +9,7 @@
 //! | Meaning | Its [`kind`], and a list of names. For records, since version 3, these are the fields, and a list of the records follows. |
 //! | Spelling, sweep, explosion | Each may be absent. Since version 3, an explosion says whether its chance is a bound. |
 //! | The chance of the condition | Since version 3. It may be absent. |
+//! | Strategy | Only in version 4: its texts, and then each choice with its positions. An output without one is written in version 3, which more releases can read. |
 //!
 //! A number takes eight bytes, least significant first. A list or a text follows its length, and whatever may be
 //! absent is a list of none or one.
@@ -19,7 +20,8 @@ mod write;
 use super::Output;
 use crate::error::{Error, Result};
 
-const VERSION: u8 = 3;
+/// The latest version, and the first with strategies.
+const STRATEGY_VERSION: u8 = 4;
 /// The first version with records, conditions and bounds.
 const SHEETS_VERSION: u8 = 3;
 
@@ -71,7 +73,7 @@ impl Output {
     pub fn from_bytes(bytes: &[u8]) -> Result<Output> {
         let damaged = || Error::call("damaged", "this stored result is damaged").with_hint("compute it again");
         match bytes {
-            [version @ 1..=VERSION, rest @ ..] => read::output(*version, rest).ok_or_else(damaged),
+            [version @ 1..=STRATEGY_VERSION, rest @ ..] => read::output(*version, rest).ok_or_else(damaged),
             [version @ (1..), ..] => {
                 let message = format!("this result is stored in format {version}, which is from a later oddly");
                 Err(Error::call("later-format", message).with_hint("upgrade oddly"))

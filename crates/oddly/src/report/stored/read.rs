@@ -5,12 +5,12 @@
 
 use std::sync::Arc;
 
-use super::{SHEETS_VERSION, chance_form, form, kind};
+use super::{SHEETS_VERSION, STRATEGY_VERSION, chance_form, form, kind};
 use crate::distribution::{Alike, Distribution, FarTails, Moments, Spacing, Stored, Table};
 use crate::meter::Meter;
 use crate::number::{Chance, Count, Weight, Wide};
 use crate::options::{Options, Precision};
-use crate::report::{Explosion, FieldValue, Meaning, Output, Records, Sweep};
+use crate::report::{ChoiceHeading, Considered, Explosion, FieldValue, Meaning, Output, Records, Strategy, Sweep};
 use crate::sum::Sum;
 
 /// Floating chances must add up to 1: the base-2 logarithm of their sum is within this of 0.
@@ -34,6 +34,9 @@ pub(super) fn output(version: u8, bytes: &[u8]) -> Option<Output> {
     output.explosion = reader.list(Reader::explosion)?.pop();
     if version >= SHEETS_VERSION {
         output.given = reader.list(Reader::chance)?.pop();
+    }
+    if version >= STRATEGY_VERSION {
+        output.strategy = Some(Arc::new(reader.strategy()?));
     }
     reader.unread.is_empty().then_some(output)
 }
@@ -195,6 +198,41 @@ impl<'a> Reader<'a> {
         let cut_short = self.float()?;
         let is_bound = self.version >= SHEETS_VERSION && self.flag()?;
         Some(Explosion { depth, cut_short, is_bound })
+    }
+
+    fn strategy(&mut self) -> Option<Strategy> {
+        let meter = Meter::unlimited();
+        let texts = self.list(Reader::text)?;
+        let mut strategy = Strategy::default();
+        for _ in 0..self.number()? {
+            let definition = self.list(Reader::text)?.pop();
+            let heading = ChoiceHeading { definition, text: self.text()?, known: self.list(Reader::text)? };
+            let names = heading.known.len();
+            let choice = strategy.add_choice(heading);
+            for _ in 0..self.number()? {
+                let known: Vec<FieldValue> = (0..names).map(|_| self.known(&texts)).collect::<Option<_>>()?;
+                let options = self.list(|reader| reader.option(&texts))?;
+                let taken = self.place().filter(|taken| *taken < options.len())?;
+                strategy.add_position(choice, &known, &options, taken, &meter).ok()?;
+            }
+        }
+        strategy.finish(&meter).ok()
+    }
+
+    fn place(&mut self) -> Option<usize> {
+        self.number()?.try_into().ok()
+    }
+
+    fn known(&mut self, texts: &[String]) -> Option<FieldValue> {
+        match self.number()? {
+            kind::NUMBER => self.signed().map(FieldValue::Number),
+            kind::NAME => texts.get(self.place()?).cloned().map(FieldValue::Name),
+            _ => None,
+        }
+    }
+
+    fn option<'t>(&mut self, texts: &'t [String]) -> Option<Considered<'t>> {
+        Some(Considered { label: texts.get(self.place()?)?, mean: self.list(Reader::float)?.pop() })
     }
 
     fn chance(&mut self) -> Option<Chance> {

@@ -1,13 +1,15 @@
-//! Writes an output as bytes, in the latest version. Each method has its twin in [`read`](super::read).
+//! Writes an output as bytes, in version 3 or 4. Each method has its twin in [`read`](super::read).
 
-use super::{VERSION, chance_form, form, kind};
+use super::{SHEETS_VERSION, STRATEGY_VERSION, chance_form, form, kind};
 use crate::distribution::{Alike, Distribution, FarTails, Moments, Spacing, Stored};
 use crate::meter::Meter;
 use crate::number::{Chance, Wide};
+use crate::report::strategy::{Choice, Known, Strategy};
 use crate::report::{Explosion, FieldValue, Meaning, Output, Sweep};
 
 pub(super) fn bytes_of(output: &Output) -> Vec<u8> {
-    let mut writer = Writer { written: vec![VERSION] };
+    let version = if output.strategy.is_some() { STRATEGY_VERSION } else { SHEETS_VERSION };
+    let mut writer = Writer { written: vec![version] };
     writer.bytes(&output.label);
     writer.table(&output.table);
     writer.meaning(&output.meaning);
@@ -15,6 +17,7 @@ pub(super) fn bytes_of(output: &Output) -> Vec<u8> {
     writer.list(output.sweep.iter(), Writer::sweep);
     writer.list(output.explosion.iter(), Writer::explosion);
     writer.list(output.given.iter(), Writer::chance);
+    output.strategy.iter().for_each(|strategy| writer.strategy(strategy));
     writer.written
 }
 
@@ -143,6 +146,33 @@ impl Writer {
         self.number(explosion.depth.into());
         self.float(explosion.cut_short);
         self.flag(explosion.is_bound);
+    }
+
+    fn strategy(&mut self, strategy: &Strategy) {
+        self.list(strategy.texts().iter(), Writer::bytes);
+        self.list(strategy.choices().iter(), |writer, choice| {
+            writer.list(choice.heading.definition.iter(), Writer::bytes);
+            writer.bytes(&choice.heading.text);
+            writer.list(choice.heading.known.iter(), Writer::bytes);
+            writer.list(0..choice.len(), |writer, position| writer.position(choice, position));
+        });
+    }
+
+    /// A name or a label is its place among the strategy's texts.
+    fn position(&mut self, choice: &Choice, position: usize) {
+        for known in choice.known(position) {
+            let (kind, number) = match *known {
+                Known::Number(number) => (kind::NUMBER, number),
+                Known::Name(name) => (kind::NAME, name as i64),
+            };
+            self.number(kind);
+            self.signed(number);
+        }
+        self.list(choice.options(position).iter(), |writer, option| {
+            writer.number(option.label as u64);
+            writer.list(option.mean().into_iter(), Writer::float);
+        });
+        self.number(choice.taken(position) as u64);
     }
 
     fn chance(&mut self, chance: &Chance) {

@@ -2,10 +2,15 @@
 //!
 //! In `def go(pot) = best(pot, roll(pot))` the chooser knows `pot`, so each value of `pot` is a position. The engine
 //! adds positions in any order, and [`Strategy::finish`] sorts them. A game may have millions, so they lie in flat
-//! lists, and each text is kept once.
+//! lists, and each text is kept once. [`rules`] merges them for a reader.
+
+mod rules;
+#[cfg(test)]
+mod tests;
 
 use std::ops::Range;
 
+pub(super) use rules::{Rule, Rules, Values};
 use rustc_hash::FxHashMap;
 
 use super::FieldValue;
@@ -49,11 +54,18 @@ pub(super) enum Known {
     Name(TextId),
 }
 
+/// A [`Considered`] option, as it is stored.
 #[derive(Clone, Copy, Debug)]
-struct StoredOption {
-    label: TextId,
+pub(super) struct Weighed {
+    pub label: TextId,
     /// Not a number, if there is none.
     mean: f64,
+}
+
+impl Weighed {
+    pub fn mean(&self) -> Option<f64> {
+        Some(self.mean).filter(|mean| mean.is_finite())
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -72,7 +84,7 @@ pub(super) struct Choice {
     pub heading: ChoiceHeading,
     positions: Vec<StoredPosition>,
     known: Vec<Known>,
-    options: Vec<StoredOption>,
+    options: Vec<Weighed>,
 }
 
 /// The choices of one output.
@@ -107,7 +119,7 @@ impl Strategy {
     ) -> Result<()> {
         debug_assert!(known.len() == self.choices[choice].heading.known.len() && taken < options.len());
         meter.charge(PART_WORK * (1 + known.len() + options.len()))?;
-        let parts = known.len() * size_of::<Known>() + options.len() * size_of::<StoredOption>();
+        let parts = known.len() * size_of::<Known>() + options.len() * size_of::<Weighed>();
         self.reserve(SPARE_ROOM * (size_of::<StoredPosition>() + parts), meter)?;
         let first_known = self.choices[choice].known.len();
         let first_option = self.choices[choice].options.len();
@@ -120,7 +132,7 @@ impl Strategy {
         }
         for option in options {
             let label = self.intern(option.label, meter)?;
-            self.choices[choice].options.push(StoredOption { label, mean: option.mean.unwrap_or(f64::NAN) });
+            self.choices[choice].options.push(Weighed { label, mean: option.mean.unwrap_or(f64::NAN) });
         }
         let options = first_option..first_option + options.len();
         self.choices[choice].positions.push(StoredPosition { first_known, options, taken });
@@ -134,6 +146,18 @@ impl Strategy {
         self.sort_texts(meter)?;
         self.choices.iter_mut().try_for_each(|choice| choice.sort_positions(meter))?;
         Ok(self)
+    }
+
+    pub(super) fn choices(&self) -> &[Choice] {
+        &self.choices
+    }
+
+    pub(super) fn text(&self, id: TextId) -> &str {
+        &self.texts[id]
+    }
+
+    pub(super) fn texts(&self) -> &[String] {
+        &self.texts
     }
 
     fn reserve(&mut self, bytes: usize, meter: &Meter) -> Result<()> {
@@ -186,6 +210,28 @@ impl Choice {
     /// The value of each known name in a position.
     pub fn known(&self, position: usize) -> &[Known] {
         &self.known[self.positions[position].first_known..][..self.heading.known.len()]
+    }
+
+    pub fn options(&self, position: usize) -> &[Weighed] {
+        &self.options[self.positions[position].options.clone()]
+    }
+
+    /// Which of a position's [`options`](Self::options) is taken.
+    pub fn taken(&self, position: usize) -> usize {
+        self.positions[position].taken
+    }
+
+    pub fn taken_label(&self, position: usize) -> TextId {
+        self.options(position)[self.taken(position)].label
+    }
+
+    /// The other option whose mean is nearest to that of the one taken, which suits `best` and `worst` alike.
+    pub fn runner_up(&self, position: usize) -> Option<&Weighed> {
+        let options = self.options(position);
+        let taken = self.taken(position);
+        let gap = |option: &Weighed| (option.mean - options[taken].mean).abs();
+        let others = options[..taken].iter().chain(&options[taken + 1..]);
+        others.filter(|option| option.mean().is_some()).min_by(|a, b| gap(a).total_cmp(&gap(b)))
     }
 
     fn sort_positions(&mut self, meter: &Meter) -> Result<()> {

@@ -38,7 +38,11 @@ impl Cells<'_> {
     }
 
     pub fn decimal(self, number: f64) -> String {
-        format!("{number:.0$}", self.digits().min(FLOAT_DIGITS))
+        Cells::decimal_to(number, self.digits())
+    }
+
+    pub fn decimal_to(number: f64, digits: usize) -> String {
+        format!("{number:.0$}", digits.min(FLOAT_DIGITS))
     }
 
     pub fn is_long(self, total: &Count) -> bool {

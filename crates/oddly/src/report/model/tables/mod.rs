@@ -6,7 +6,9 @@
 //! | `d20 >= 15`, a summary, or questions | A line for each output: [`by_output`] |
 //! | Several rolls over a sweep, or several swept names | Grids: [`by_sweep`] |
 //! | `{hits: a, ones: b}` | Each field's own odds, and the fields together: [`by_record`] |
+//! | `best(a, b)`, if its strategy is wanted | After the odds, a line for each rule: [`by_choice`] |
 
+mod by_choice;
 mod by_output;
 mod by_record;
 mod by_sweep;
@@ -38,6 +40,7 @@ pub(crate) fn tables<'a>(report: &Report, layout: &'a Layout, meter: &'a Meter) 
         }
     }
     explain_small_chances(&mut tables);
+    tables.extend(cells.by_choice(&report.outputs)?);
     Ok(Tables { title: report.title().map(printable), tables })
 }
 

@@ -3,6 +3,7 @@
 //! There is one line of headings, and every line has as many fields. So a sheet's title, and the chances of its
 //! conditions, are further columns at the end.
 
+mod by_choice;
 mod by_record;
 mod writer;
 
@@ -21,7 +22,9 @@ pub(super) fn write(report: &Report, layout: &Layout, sink: &mut Sink) -> Result
     let outputs = report.outputs();
     let meter = &sink.meter.fork();
     let mut csv = Csv::new(report, layout, meter, sink);
-    if outputs.iter().any(|output| !output.answers.is_empty()) {
+    if outputs.iter().any(|output| output.strategy.is_some()) {
+        csv.by_choice(outputs)
+    } else if outputs.iter().any(|output| !output.answers.is_empty()) {
         csv.answers(outputs)
     } else if layout.summary {
         csv.summary(&fields_apart(outputs, meter)?.outputs)

@@ -2,11 +2,13 @@
 //!
 //! The structs here are that contract: for `2d2`, an [`OutputJson`] has `"outcomes":[2,3,4]`.
 
+mod choices;
 mod note;
 mod values;
 
 use std::io;
 
+use choices::ChoiceJson;
 use note::NoteJson;
 use serde::{Serialize, Serializer};
 use serde_json::value::RawValue;
@@ -73,6 +75,8 @@ struct OutputJson<'a> {
     field_summaries: Option<Vec<StatisticsJson>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     given: Option<Wide>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    choices: Option<List<'a, ChoiceJson<'a>>>,
 }
 
 /// All are null for names and records.
@@ -164,6 +168,7 @@ impl<'a> Writer<'a> {
             cut_short_is_bound: output.explosion.as_ref().is_some_and(|explosion| explosion.is_bound),
             given: given.map(|given| given.wide()),
             field_summaries: self.field_summaries(output)?,
+            choices: output.strategy.as_deref().map(|strategy| self.choices(strategy)),
             yes_or_no: output.is_yes_or_no(),
             ..OutputJson::default()
         };
