@@ -3,6 +3,8 @@
 //! With `ac=14..15` set, `output d20 >= AC named "hit"` runs twice, and gives the outputs `hit (ac=14)` and
 //! `hit (ac=15)`. Each run has a new machine, so nothing is left over from the one before.
 
+use std::sync::Arc;
+
 use super::compile::{Program, Register};
 use super::hints::{self, Warnings};
 use super::machine::{Machine, Outputs};
@@ -59,8 +61,11 @@ pub(super) fn run_for_each(
         warnings.absorb(machine.context.warnings);
         outputs = machine.outputs;
     }
-    let outputs = outputs.finish();
-    notes.extend(warnings.notes());
+    notes.extend(warnings.notes(&outputs.cut));
+    let mut outputs = outputs.finish();
+    // A program makes no choices, and the report is to say so.
+    let strategy = options.wants_choices.then(Arc::default);
+    outputs.iter_mut().for_each(|output| output.strategy = strategy.clone());
     if outputs.is_empty() {
         notes.push(hints::nothing_output());
     }

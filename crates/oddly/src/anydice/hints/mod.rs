@@ -14,7 +14,7 @@ mod warnings;
 
 pub(super) use slips::slip_notes;
 pub(super) use syntax::{Expected, Place, syntax_error};
-pub(super) use warnings::{Warning, Warnings};
+pub(super) use warnings::{CutOutput, Warning, Warnings};
 
 use super::compile::Program;
 use crate::error::{Error, Note};

@@ -119,7 +119,10 @@ impl<'a> Machine<'a> {
             self.put(input.variable, Value::Number(input.value));
         }
         self.outputs.begin_run(inputs);
-        self.run_to_halt().map_err(|error| self.located(error))
+        self.run_to_halt().map_err(|error| self.located(error))?;
+        // Outside any roll, there is no telling which outputs a cut has reached.
+        self.context.warnings.has_untracked_cut |= self.calls.is_run_cut;
+        Ok(())
     }
 
     /// Runs on from the next instruction, with an error left as it was raised.

@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Machine, Step};
 use crate::anydice::compile::{LoopState, Piece, Register};
+use crate::anydice::hints::CutOutput;
 use crate::anydice::inputs::Given;
 use crate::anydice::values::Value;
 use crate::error::Result;
@@ -27,6 +28,8 @@ pub(in crate::anydice) struct Outputs<'a> {
     /// The first output of each run, then the second of each, and so on. That is the order of several rolls in a sweep.
     by_place: Vec<Vec<Output>>,
     count: usize,
+    /// Those that the limit on function depth may cut short.
+    pub cut: Vec<CutOutput>,
     run: Run<'a>,
     /// What the host wants to know of each output, in place of its table.
     questions: &'a [Question],
@@ -57,7 +60,15 @@ impl Run<'_> {
 
 impl<'a> Outputs<'a> {
     pub fn new(questions: &'a [Question]) -> Self {
-        Outputs { by_place: Vec::new(), count: 0, run: Run::default(), questions, bytes: 0, held: Held::default() }
+        Outputs {
+            by_place: Vec::new(),
+            count: 0,
+            cut: Vec::new(),
+            run: Run::default(),
+            questions,
+            bytes: 0,
+            held: Held::default(),
+        }
     }
 
     pub(super) fn begin_run(&mut self, inputs: &[Given<'a>]) {
@@ -76,6 +87,10 @@ impl<'a> Outputs<'a> {
             // The name of the series is held by the output, and by the run.
             self.bytes += 2 * sweep.roll.len() + values.len() + GIVEN_BYTES * sweep.values.len();
             label = format!("{label} ({values})");
+        }
+        if value.cut().can_happen() {
+            self.bytes += label.len() + 2 * size_of::<CutOutput>();
+            self.cut.push(CutOutput { label: label.clone(), cut: value.cut() });
         }
         self.bytes += label.len() + OUTPUT_BYTES;
         meter.grow(&mut self.held, self.bytes as f64)?;

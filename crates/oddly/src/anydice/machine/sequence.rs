@@ -74,6 +74,9 @@ impl Machine<'_> {
         }
         match self.read(part.first)? {
             Value::Die(die) => {
+                if die.cut.can_happen() {
+                    self.context.lose_track_of_cuts();
+                }
                 let table = outcomes::all(&die, meter)?;
                 sequence.make_room(table.len(), meter)?;
                 sequence.items.extend(table.outcomes());

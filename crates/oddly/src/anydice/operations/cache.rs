@@ -40,6 +40,8 @@ pub(in crate::anydice) struct RememberedCall {
     pub result: Value,
     /// How many calls it had under way at once, itself included.
     pub depth: usize,
+    /// It cut short the run that made it.
+    pub cuts_run: bool,
     pub work: u64,
 }
 

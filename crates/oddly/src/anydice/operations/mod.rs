@@ -6,6 +6,7 @@
 
 mod builtins;
 mod cache;
+mod cuts;
 mod dice;
 pub(super) mod legacy;
 mod lists;
@@ -103,7 +104,10 @@ impl<'a> Context<'a> {
             return Ok(known.clone());
         }
         let warnings_before = self.warnings_raised;
-        let result = self.compute(operation, operands)?;
+        let mut result = self.compute(operation, operands)?;
+        if operands.iter().any(|operand| operand.cut().can_happen()) {
+            result = self.with_cut(result, operation, operands)?;
+        }
         self.meter.charge(NEW_DIE_WORK)?;
         self.dice_made += 1;
         self.note_origin(&result, operation, operands);

@@ -6,7 +6,7 @@
 use std::cell::OnceCell;
 use std::hash::{Hash, Hasher};
 
-use super::Value;
+use super::{Cut, Value};
 use crate::anydice::compile::Operation;
 use crate::anydice::settings::Settings;
 use crate::distribution::{Alike, Distribution};
@@ -27,6 +27,8 @@ pub(in crate::anydice) struct Die {
     pub pool: Option<Alike>,
     /// An empty die that came from expanding over an empty die. AnyDice loses the weight of a run that gives one.
     pub is_phantom: bool,
+    /// The chance that the limit on function depth cuts a roll of it short. The empty die has none.
+    pub cut: Cut,
     /// Only for a die that [may lack outcomes](Self::may_lack_outcomes).
     pub origin: OnceCell<Box<Origin>>,
     table: OnceCell<Distribution>,
@@ -92,7 +94,12 @@ impl Die {
 
     /// The single die of its total, which is no phantom.
     pub fn summed(&self) -> Result<Die> {
-        Ok(Die { sum: self.as_term()?, ..Die::default() })
+        Ok(Die { sum: self.as_term()?, cut: self.cut, ..Die::default() })
+    }
+
+    /// The same die, but for its cut and its origin.
+    pub fn copy_with(&self, cut: Cut) -> Die {
+        Die { sum: self.sum.clone(), pool: self.pool.clone(), table: self.table.clone(), cut, ..Die::default() }
     }
 
     pub fn is_empty(&self) -> bool {

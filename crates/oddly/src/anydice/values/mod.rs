@@ -3,11 +3,13 @@
 //! While a function is explored, its parameters hold rolls that have not been made yet. Only the machine sees those:
 //! it makes them plain before it hands them to an operation.
 
+mod cut;
 mod die;
 mod sequence;
 
 use std::rc::Rc;
 
+pub(super) use cut::Cut;
 pub(super) use die::{Die, Origin, Recipe};
 pub(super) use sequence::{Sequence, check_length, item_at, total_of};
 
@@ -121,6 +123,11 @@ impl Value {
 
     pub fn as_die(&self) -> Option<&Rc<Die>> {
         if let Value::Die(die) = self { Some(die) } else { None }
+    }
+
+    #[inline]
+    pub fn cut(&self) -> Cut {
+        self.as_die().map_or(Cut::default(), |die| die.cut)
     }
 
     pub fn is_empty_die(&self) -> bool {

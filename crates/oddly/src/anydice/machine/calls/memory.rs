@@ -40,6 +40,7 @@ pub(in crate::anydice::machine) struct Pending {
     pub key: Option<Vec<Value>>,
     work_before: u64,
     deepest_before: usize,
+    was_run_cut: bool,
 }
 
 pub(super) enum Recall {
@@ -89,6 +90,7 @@ impl Machine<'_> {
         };
         *debt = debt.saturating_sub(call.work / WORK_FOR_EACH_MISS);
         self.calls.deepest = self.calls.deepest.max(self.calls.depth() + call.depth);
+        self.calls.is_run_cut |= call.cuts_run;
         Shortcut::RecalledCall.note();
         Recall::Found(call.result.clone())
     }
@@ -98,17 +100,20 @@ impl Machine<'_> {
     pub(in crate::anydice::machine) fn pending(&mut self, key: Option<Vec<Value>>) -> Pending {
         let own_depth = self.calls.depth() + 1;
         let deepest_before = std::mem::replace(&mut self.calls.deepest, own_depth);
-        Pending { key, work_before: self.context.meter.work(), deepest_before }
+        let was_run_cut = std::mem::take(&mut self.calls.is_run_cut);
+        Pending { key, work_before: self.context.meter.work(), deepest_before, was_run_cut }
     }
 
     /// Ends the bookkeeping for a call whose frame has been popped. One with no result was given up.
     #[inline]
     pub(in crate::anydice::machine) fn remember(&mut self, frame: Frame, result: Option<&Value>) {
-        let Pending { key, work_before, deepest_before } = frame.pending;
+        let Pending { key, work_before, deepest_before, was_run_cut } = frame.pending;
         let function = frame.call.function;
         let work = self.context.meter.work() - work_before;
         let depth = self.calls.deepest - self.calls.depth();
         self.calls.deepest = self.calls.deepest.max(deepest_before);
+        let cuts_run = self.calls.is_run_cut && result.is_some();
+        self.calls.is_run_cut = was_run_cut || cuts_run;
         if work > SLOW_CALL_WORK {
             self.memory.debts[function] = 0;
         }
@@ -118,7 +123,7 @@ impl Machine<'_> {
             if depth > self.depth_left() {
                 key.push(Value::Number(self.depth_left() as i64));
             }
-            let call = RememberedCall { result: result.clone(), depth, work };
+            let call = RememberedCall { result: result.clone(), depth, cuts_run, work };
             self.context.cache.keep_call(function, key, call, self.context.meter);
         }
     }

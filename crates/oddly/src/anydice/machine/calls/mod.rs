@@ -65,6 +65,7 @@ impl Machine<'_> {
     /// A call past the depth limit is no error. It gives the empty die, and the program goes on.
     fn refuse_call(&mut self, to: Register) {
         self.context.warn(Warning::DepthLimit);
+        self.calls.is_run_cut = true;
         let warnings = &mut self.context.warnings;
         warnings.short_depth = warnings.short_depth.max(self.context.settings.function_depth);
         self.put(to, self.context.empty.clone());

@@ -49,6 +49,8 @@ pub(in crate::anydice::machine) struct CallStack {
     pub frames_elsewhere: Option<usize>,
     /// The greatest depth that a call has had or asked for, since the current call began.
     pub deepest: usize,
+    /// In the current run of a function, a call has been cut off at the depth limit, whatever the dice within it showed.
+    pub is_run_cut: bool,
     saved: Vec<Value>,
     /// How many calls of each function are under way.
     active: Vec<u32>,
@@ -61,6 +63,7 @@ impl CallStack {
             frames: Vec::new(),
             frames_elsewhere: None,
             deepest: 0,
+            is_run_cut: false,
             saved: Vec::new(),
             active: vec![0; program.functions.len()],
             held: Held::default(),

@@ -47,7 +47,7 @@ impl Draft<'_, '_> {
                 Err(Stop::NeedsDice) => self.write_out_an_operand(instruction, address),
                 outcome => outcome,
             };
-            if !self.machine.context.warnings.is_empty() {
+            if std::mem::take(&mut self.machine.calls.is_run_cut) || !self.machine.context.warnings.is_empty() {
                 self.machine.context.warnings = Default::default();
                 return Stop::Stuck;
             }

@@ -148,7 +148,8 @@ impl Machine<'_> {
         let function = self.function();
         let meter = self.context.meter;
         let result = self.total(result)?;
-        listing.expansion.results.add(result, &listing.wheels[0].ways(), meter)?;
+        let cut = self.take_cut_of_run(&result);
+        listing.expansion.results.add(result, cut, &listing.wheels[0].ways(), meter)?;
         loop {
             meter.charge(run_work(function))?;
             if listing.rebinds_all && listing.runs.start < listing.all_runs {

@@ -21,7 +21,7 @@ use crate::anydice::compile::{End, Function, Type};
 use crate::anydice::hints::{Warning, faults};
 use crate::anydice::operations::outcomes;
 use crate::anydice::rolls::Faces;
-use crate::anydice::values::{Die, Value};
+use crate::anydice::values::{Cut, Die, Value};
 use crate::error::Result;
 
 const EXPANSION_WORK: usize = 500;
@@ -32,6 +32,7 @@ pub(super) struct RolledArgument {
     /// The index of its parameter.
     pub parameter: usize,
     pub faces: Arc<Faces>,
+    pub cut: Cut,
 }
 
 /// What listing and exploring have in common.
@@ -60,7 +61,7 @@ impl Machine<'_> {
         for (parameter, argument) in arguments.iter_mut().enumerate() {
             let declared = function.parameters[parameter].declared;
             if let (Type::Number | Type::Sequence, Value::Die(die)) = (declared, &*argument) {
-                pools.push(RolledArgument { parameter, faces: self.faces_of(die, declared, function)? });
+                pools.push(RolledArgument { parameter, faces: self.faces_of(die, declared, function)?, cut: die.cut });
                 *argument = Value::Unbound;
             }
         }
@@ -100,15 +101,25 @@ impl Machine<'_> {
         self.steps = 0;
     }
 
+    /// The cut of the run that ends with this result. The next run starts uncut.
+    #[inline]
+    pub(super) fn take_cut_of_run(&mut self, result: &Value) -> Cut {
+        if std::mem::take(&mut self.calls.is_run_cut) { Cut::CERTAIN } else { result.cut() }
+    }
+
     /// After the last run: mixes the results, and ends the call.
     pub(super) fn end_expansion(&mut self, expansion: Expansion) -> Step<()> {
         self.steps = expansion.caller_steps;
         self.context.span = self.program.spans[self.frame().call.address()];
         let dropped_phantom = expansion.results.dropped_phantom();
-        let mixture = expansion.results.finish(self.context.meter)?;
+        let cut_of_runs = expansion.results.cut();
+        let mut mixture = expansion.results.finish(self.context.meter)?;
         if mixture.is_empty() {
+            // `1 + d{}` is a number, which could not carry the cut.
+            self.calls.is_run_cut = cut_of_runs.can_happen();
             return self.end_call(self.context.empty.clone());
         }
+        mixture.cut = expansion.pools.iter().map(|pool| pool.cut).fold(Cut::default(), Cut::or).then(cut_of_runs);
         if dropped_phantom {
             self.context.warn(Warning::PhantomWeight);
             // The warning is about this place, so the same call elsewhere must run again.

@@ -8,11 +8,11 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::RolledArgument;
-use crate::anydice::values::{Die, Origin, Value};
+use crate::anydice::values::{Cut, Die, Origin, Value};
 use crate::distribution::Mixer;
 use crate::error::Result;
 use crate::meter::Meter;
-use crate::number::{Ways, Weight};
+use crate::number::{Ways, Weight, Wide};
 
 /// At most this many dice wait, and fewer if they keep more memory alive than a cache may.
 const MOST_WAITING: usize = 2048;
@@ -24,6 +24,11 @@ pub(super) struct Mixed {
     dropped_phantom: bool,
     /// No rare roll was left out, and every die so far had its true lowest and highest outcomes.
     has_true_ends: bool,
+    /// The weight of each run times the chance of its cut, added up.
+    cut_ways: Wide,
+    is_cut_a_bound: bool,
+    /// The weight of the runs that gave the empty die of their own accord. They are as good as rolled again.
+    rerolled_ways: Ways,
 }
 
 struct Waiting {
@@ -33,6 +38,7 @@ struct Waiting {
 
 pub(in crate::anydice::machine) struct Results {
     mixed: Mixed,
+    all_ways: Ways,
     /// Dice wait to be mixed in, so that one that many runs give is mixed in once.
     waiting: Vec<Waiting>,
     waiting_index: FxHashMap<Rc<Die>, usize>,
@@ -46,7 +52,15 @@ impl Results {
         let mut mixer = Mixer::new(&all_ways);
         mixer.trimmed = pools.iter().any(|pool| pool.faces.is_trimmed);
         Results {
-            mixed: Mixed { dropped_phantom: false, has_true_ends: !mixer.trimmed, mixer },
+            mixed: Mixed {
+                dropped_phantom: false,
+                has_true_ends: !mixer.trimmed,
+                mixer,
+                cut_ways: Wide::ZERO,
+                is_cut_a_bound: false,
+                rerolled_ways: Ways::ZERO,
+            },
+            all_ways,
             waiting: Vec::new(),
             waiting_index: FxHashMap::default(),
             baseline: meter.used_memory(),
@@ -55,7 +69,13 @@ impl Results {
 
     /// Adds a number or a die.
     #[inline]
-    pub fn add(&mut self, result: Value, ways: &Ways, meter: &Meter) -> Result<()> {
+    pub fn add(&mut self, result: Value, cut: Cut, ways: &Ways, meter: &Meter) -> Result<()> {
+        if cut.can_happen() {
+            self.mixed.cut_ways.add(&(ways.wide() * Wide::scaled(cut.chance, 0)));
+            self.mixed.is_cut_a_bound |= cut.is_bound;
+        } else if result.is_empty_die() {
+            self.mixed.rerolled_ways.add(ways);
+        }
         match result {
             Value::Number(number) => self.add_number(number, ways, meter),
             Value::Die(die) => self.add_die(die, ways, meter),
@@ -104,6 +124,17 @@ impl Results {
         self.mixed.dropped_phantom
     }
 
+    /// The chance that a run is cut short.
+    pub(super) fn cut(&self) -> Cut {
+        if self.mixed.cut_ways.is_zero() {
+            return Cut::default();
+        }
+        let share = |ways: Wide| (ways / self.all_ways.wide()).to_f64();
+        let cut = share(self.mixed.cut_ways).max(f64::MIN_POSITIVE);
+        let kept = 1.0 - share(self.mixed.rerolled_ways.wide());
+        Cut { chance: cut / kept.max(cut), is_bound: self.mixed.is_cut_a_bound }
+    }
+
     pub(super) fn into_mixed(mut self, meter: &Meter) -> Result<Mixed> {
         self.mix_in_waiting(meter)?;
         Ok(self.mixed)
@@ -113,6 +144,9 @@ impl Results {
     pub(super) fn absorb(&mut self, other: Mixed, meter: &Meter) -> Result<()> {
         self.mixed.dropped_phantom |= other.dropped_phantom;
         self.mixed.has_true_ends &= other.has_true_ends;
+        self.mixed.cut_ways.add(&other.cut_ways);
+        self.mixed.is_cut_a_bound |= other.is_cut_a_bound;
+        self.mixed.rerolled_ways.add(&other.rerolled_ways);
         self.mixed.mixer.absorb(other.mixer, meter)
     }
 

@@ -17,7 +17,7 @@ use crate::anydice::machine::{Machine, Outputs};
 use crate::anydice::operations::Context;
 use crate::anydice::settings::Settings;
 use crate::anydice::shortcuts::{Shortcut, Shortcuts};
-use crate::anydice::values::{Die, Value};
+use crate::anydice::values::{Cut, Die, Value};
 use crate::distribution::Alike;
 use crate::error::{ErrorKind, Result};
 use crate::meter::Meter;
@@ -53,7 +53,7 @@ enum Parcel {
     Unbound,
     Number(i64),
     Sequence(Vec<i64>),
-    Die { sum: Option<Sum>, pool: Option<Alike>, is_phantom: bool },
+    Die { sum: Option<Sum>, pool: Option<Alike>, is_phantom: bool, cut: Cut },
 }
 
 impl Parcel {
@@ -68,7 +68,7 @@ impl Parcel {
                 if sum.as_ref().is_some_and(Sum::has_trimmed_part) {
                     return None;
                 }
-                Parcel::Die { sum, pool: die.pool.clone(), is_phantom: die.is_phantom }
+                Parcel::Die { sum, pool: die.pool.clone(), is_phantom: die.is_phantom, cut: die.cut }
             }
             _ => return None,
         })
@@ -79,11 +79,12 @@ impl Parcel {
             Parcel::Unbound => Value::Unbound,
             Parcel::Number(number) => Value::Number(*number),
             Parcel::Sequence(items) => Value::of_items(items, meter)?,
-            Parcel::Die { sum, pool, is_phantom } => {
+            Parcel::Die { sum, pool, is_phantom, cut } => {
                 let mut die = Die::default();
                 die.sum = sum.clone();
                 die.pool = pool.clone();
                 die.is_phantom = *is_phantom;
+                die.cut = *cut;
                 die.into()
             }
         })

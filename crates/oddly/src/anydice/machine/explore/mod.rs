@@ -168,15 +168,16 @@ impl Machine<'_> {
     pub(super) fn end_explored_run(&mut self, result: Value) -> Step<()> {
         let meter = self.context.meter;
         let result = self.total(result)?;
+        let cut = self.take_cut_of_run(&result);
         self.check_explored_leaks()?;
         meter.charge(run_work(self.function()) + EXPLORED_RUN_WORK as usize)?;
         let exploration = self.exploration();
         if let Some((_, ways)) = exploration.endings.as_mut().and_then(|endings| endings.ends.pop()) {
-            exploration.expansion.results.add(result, &ways, meter)?;
+            exploration.expansion.results.add(result, cut, &ways, meter)?;
             return self.take_endings();
         }
         let ways = exploration.explorer.ways(meter)?;
-        exploration.expansion.results.add(result, &ways, meter)?;
+        exploration.expansion.results.add(result, cut, &ways, meter)?;
         exploration.runs += 1;
         exploration.whole_rolls = if exploration.explorer.knows_all() { exploration.whole_rolls + 1 } else { 0 };
         if exploration.explorer.advance() {
@@ -213,6 +214,7 @@ impl Machine<'_> {
         self.explorations.truncate(exploration + 1);
         let frame = self.exploration().frame;
         self.drop_frames(frame + 1);
+        self.calls.is_run_cut = false;
     }
 
     /// Gives an exploration up, and starts to list the rolls of its call.
