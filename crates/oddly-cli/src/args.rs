@@ -185,6 +185,9 @@ pub struct Showing {
     /// Print every row of a long table
     #[arg(long, global = true)]
     pub all: bool,
+    /// Print the strategy too: what each best(...) and worst(...) takes, in each position
+    #[arg(long, global = true)]
+    pub choices: bool,
 }
 
 #[derive(Args, Clone)]
@@ -232,8 +235,8 @@ impl Settings {
 
     /// Whether anything is asked for that only a table of odds can give.
     pub fn shapes_a_table(&self) -> bool {
-        let Showing { view, transpose, summary, counts, .. } = self.showing;
-        self.asking.questions().next().is_some() || view != View::Normal || transpose || summary || counts
+        let Showing { view, transpose, summary, counts, choices, .. } = self.showing;
+        self.asking.questions().next().is_some() || view != View::Normal || transpose || summary || counts || choices
     }
 
     pub fn precision(&self) -> Precision {
@@ -247,8 +250,13 @@ impl Settings {
     }
 
     pub fn options(&self) -> Result<Options, Failure> {
+        let shows_strategies =
+            matches!(self.format(), Format::Table | Format::Markdown | Format::Html | Format::Csv | Format::Json);
+        if self.showing.choices && !shows_strategies {
+            return Err(Failure::call("this format cannot show --choices; use table, markdown, csv or json"));
+        }
         let mut options = Options::new().precision(self.precision()).max_memory(self.working.max_memory);
-        options = options.dialect(self.reading.dialect);
+        options = options.dialect(self.reading.dialect).choices(self.showing.choices);
         if let Some(depth) = self.reading.explode_depth {
             options = options.explode_depth(depth);
         }

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
-use indicatif::{ProgressBar, ProgressStyle};
+use indicatif::{HumanCount, ProgressBar, ProgressStyle};
 use oddly::{Options, Progress};
 
 /// Work that is done sooner than this shows no bar.
@@ -42,18 +42,22 @@ impl Clock {
     /// Shows how far the work has come, and says whether it may go on.
     pub fn go_on(&self, progress: Progress) -> bool {
         if self.start.elapsed() > QUIET_FOR && self.may_draw.load(Relaxed) && std::io::stderr().is_terminal() {
-            self.draw(progress.fraction());
+            self.draw(progress);
         }
         self.has_time()
     }
 
-    fn draw(&self, share_done: Option<f64>) {
+    fn draw(&self, progress: Progress) {
+        let share_done = progress.fraction().filter(|_| progress.positions().is_none());
         let bar = self.bar.get_or_init(|| {
             let style = ProgressStyle::with_template(BAR_TEMPLATE).unwrap_or_else(|_| ProgressStyle::default_bar());
             ProgressBar::new(STEPS).with_style(style).with_elapsed(self.start.elapsed())
         });
         bar.set_position((share_done.unwrap_or(0.0) * STEPS as f64) as u64);
-        bar.set_message(share_done.map(|share| format!("{:.0}%", 100.0 * share)).unwrap_or_default());
+        // Nobody knows how many positions a game has until all are found, so they are counted in place of a share.
+        let positions = progress.positions().map(|found| format!("{} positions", HumanCount(found)));
+        let percent = share_done.map(|share| format!("{:.0}%", 100.0 * share));
+        bar.set_message(positions.or(percent).unwrap_or_default());
     }
 
     pub fn has_time(&self) -> bool {

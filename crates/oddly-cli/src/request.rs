@@ -19,7 +19,8 @@ const MOST_TIMES: u64 = 100_000;
 /// Below this, every whole number is a float too.
 const WHOLE_FLOATS: f64 = 9e15;
 const FIELDS: &str = "expr, program, language, id, roll, times, seed, set, dialect, explode_depth, format, view, \
-    transpose, summary, counts, digits, all, exactly, at_least, at_most, percentile, exact, float, timeout or max_memory";
+    transpose, summary, counts, digits, all, choices, exactly, at_least, at_most, percentile, exact, float, \
+    timeout or max_memory";
 
 pub enum Job {
     Odds(Vec<String>),
@@ -123,6 +124,7 @@ impl Given {
             "summary" => showing.summary = flag(value)?,
             "digits" => showing.digits = Some(values::count(&text(value)?)?),
             "all" => showing.all = flag(value)?,
+            "choices" => showing.choices = flag(value)?,
             "exactly" => asking.exactly = several(value, values::whole)?,
             "at_least" => asking.at_least = several(value, values::whole)?,
             "at_most" => asking.at_most = several(value, values::whole)?,

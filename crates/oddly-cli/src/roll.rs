@@ -104,7 +104,9 @@ pub fn run(roll: &args::Roll, settings: &Settings, options: &Options, clock: &Cl
         return Err(Failure::call("`oddly roll` takes one roll; join them with +, or repeat one with --times"));
     };
     if settings.shapes_a_table() {
-        return Err(Failure::call("questions, views and counts are for odds; leave them out, or leave out `roll`"));
+        return Err(Failure::call(
+            "questions, views, counts and --choices are for odds; leave them out, or leave out `roll`",
+        ));
     }
     if !matches!(settings.format(), Format::Table | Format::Json) {
         return Err(Failure::call("`oddly roll` prints lines, or JSON with --format json"));

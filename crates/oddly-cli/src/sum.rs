@@ -23,6 +23,9 @@ pub fn run(sum: &Sum, settings: &Settings, options: &Options) -> Result<Option<R
     if sum.steps && method != Method::Table {
         return Err(Failure::call("--steps prints the rows of --method table; leave the other method out"));
     }
+    if settings.showing.choices {
+        return Err(Failure::call("a sum makes no choices; leave --choices out"));
+    }
     let count = match method {
         Method::Fast => return Ok(Some(oddly::evaluate(&[&label(sum, sum.dice)], options)?)),
         Method::Forward if settings.precision() == Precision::Exact => {

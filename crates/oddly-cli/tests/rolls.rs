@@ -29,6 +29,15 @@ fn options_change_the_reading() {
 }
 
 #[test]
+fn choices_are_refused_where_they_cannot_be_shown() {
+    for call in ["d6 --format list", "d6 --format scientific", "d6 --format anydice-csv", "roll d6", "sum 2"] {
+        let run = oddly(&format!("{call} --choices"));
+        assert!(run.status == 2 && run.err.contains("--choices"), "{call}");
+    }
+    assert_eq!(each("d6 --choices", "max"), json!([6]));
+}
+
+#[test]
 fn a_roll_can_be_repeated_from_its_seed() {
     let first = oddly("roll 4d6kh3 + 1 --times 20 --format json").json();
     assert_eq!(first["rolls"].as_array().unwrap().len(), 20);

@@ -27,13 +27,15 @@ impl Work {
         dialect: &str,
         explode_depth: Option<u32>,
         settings: Vec<String>,
+        choices: bool,
     ) -> PyResult<Work> {
         let precision = match exact {
             None => Precision::Auto,
             Some(true) => Precision::Exact,
             Some(false) => Precision::Float,
         };
-        let mut options = Options::new().precision(precision).dialect(dialect.parse().map_err(raised)?);
+        let mut options =
+            Options::new().precision(precision).dialect(dialect.parse().map_err(raised)?).choices(choices);
         if let Some(bytes) = max_memory {
             options = options.max_memory(bytes);
         }

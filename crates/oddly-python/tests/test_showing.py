@@ -3,6 +3,7 @@
 import doctest
 import importlib
 import json
+import pickle
 import pkgutil
 import subprocess
 import sys
@@ -108,3 +109,10 @@ def test_the_manual_translates_icepool_rightly():
             assert list(ours) == pytest.approx([float(value) for value in theirs])
         else:
             assert ours == pytest.approx(theirs)
+
+
+def test_choices_are_kept_for_rendering_and_in_pickles() -> None:
+    report = pickle.loads(pickle.dumps(oddly.run("output d6", choices=True)))
+    assert json.loads(report.render("json"))["outputs"][0]["choices"] == []
+    assert "there is no strategy to show" in str(report)
+    assert "choices" not in oddly.run("output d6").render("json")

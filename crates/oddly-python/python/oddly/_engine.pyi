@@ -38,6 +38,7 @@ class Work:
         dialect: str,
         explode_depth: int | None,
         settings: Sequence[str],
+        choices: bool,
     ) -> Work: ...
     def check_memory(self, bytes: float) -> None: ...
 

@@ -28,6 +28,7 @@ class Options(TypedDict, total=False):
     dialect: str | None
     explode_depth: int | None
     set: Mapping[str, int | str | Iterable[int]] | None
+    choices: bool
 
 
 class _Checked(NamedTuple):
@@ -41,6 +42,7 @@ class _Checked(NamedTuple):
     explode_depth: int | None = None
     settings: tuple[str, ...] = ()
     """As the command line writes them: "ac=10..20"."""
+    choices: bool = False
 
 
 _T = TypeVar("_T")
@@ -143,6 +145,7 @@ def _merged(given: Options | None) -> _Checked:
         dialect=in_force.dialect if dialect is None else dialect,
         explode_depth=in_force.explode_depth if depth is None else min(count(depth, "explode_depth"), _DEEPEST),
         settings=in_force.settings + _settings(given, deadline),
+        choices=bool(given.get("choices", in_force.choices)),
     )
 
 
@@ -152,7 +155,9 @@ def work(given: Options | None = None) -> Work:
     if merged is _DEFAULTS:
         return _PLAIN_WORK
     seconds = _seconds_until(merged.deadline)
-    return Work(merged.exact, seconds, merged.max_memory, merged.dialect, merged.explode_depth, merged.settings)
+    return Work(
+        merged.exact, seconds, merged.max_memory, merged.dialect, merged.explode_depth, merged.settings, merged.choices
+    )
 
 
 class _Block:
@@ -183,6 +188,8 @@ def options(**given: Unpack[Options]) -> AbstractContextManager[None]:
         The most extra rolls of an exploding die. The default cuts less than one roll in a billion short.
     set
         Numbers for names, such as {"ac": 15}. With several, `evaluate` and `run` make an output for each.
+    choices
+        Keep the strategy of each `best` and `worst`. `render` then shows it, in tables, CSV and JSON.
 
     >>> with oddly.options(float=True, timeout=5):
     ...     3 @ oddly.d(6)
