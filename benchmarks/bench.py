@@ -8,6 +8,7 @@ from pathlib import Path
 import cliffs
 import loops
 import measure
+import play
 import pools
 import programs
 import sheets
@@ -33,6 +34,8 @@ def main(words: list[str]) -> int:
         "pools": pools.run,
         "cliffs": cliffs.run,
         "sheets": sheets.run,
+        "play": play.run,
+        "play-icepool": play.icepool,
         "programs": partial(programs.run, [Path(file) for file in files]),
         "loops": loops.run,
         "risk": programs.risk,

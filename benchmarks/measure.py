@@ -7,7 +7,6 @@ import platform
 import subprocess
 import time
 from collections.abc import Callable, Sequence
-from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
@@ -55,10 +54,17 @@ def _timed(work: Callable[[], Raw], summary: Callable[[Raw], T]) -> Run[T]:
     return Run(best, peak, summary(answer))
 
 
-def python(work: Callable[[], Raw], summary: Callable[[Raw], T]) -> Run[T]:
-    """Times `work`, and brings back the untimed `summary` of its answer. Both must be picklable."""
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
-        return process.submit(_timed, work, summary).result()
+def python(work: Callable[[], Raw], summary: Callable[[Raw], T], timeout: float = 3600) -> Run[T]:
+    """Times `work`, and brings back the untimed `summary` of its answer. Both must be picklable.
+
+    After `timeout` seconds it stops the work, and raises TimeoutError.
+    """
+    with multiprocessing.get_context("spawn").Pool(1) as process:
+        process.apply(int)  # Start-up does not count toward the timeout.
+        try:
+            return process.apply_async(_timed, (work, summary)).get(timeout)
+        except multiprocessing.TimeoutError as error:
+            raise TimeoutError(f"no answer in {duration(timeout)}") from error
 
 
 def rust(example: str, *arguments: object, timeout: float | None = None) -> Run[Fields]:

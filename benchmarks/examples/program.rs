@@ -1,12 +1,23 @@
-//! `program TEXT` times an AnyDice program in process, on one thread as in a browser, and prints its report.
+//! `program TEXT [--exact | --float]` times a sheet or an AnyDice program in process, on one thread as in a browser,
+//! and prints its report. With `--exact` the report has counts.
 
 mod measure;
 
-use oddly::{Format, Layout, Options};
+use std::error::Error;
 
-fn main() -> Result<(), oddly::Error> {
-    let (text, options) = (std::env::args().nth(1).unwrap_or_default(), Options::new().threads(1));
+use oddly::{Format, Layout, Options, Precision};
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let text = std::env::args().nth(1).unwrap_or_default();
+    let precision = match std::env::args().nth(2).as_deref() {
+        None => Precision::Auto,
+        Some("--exact") => Precision::Exact,
+        Some("--float") => Precision::Float,
+        Some(_) => return Err("usage: program TEXT [--exact | --float]".into()),
+    };
+    let options = Options::new().precision(precision).threads(1);
     let report = measure::report(|| oddly::run(&text, &options))?;
-    print!("json {}", report.render(&Layout::new().format(Format::Json), &options)?);
+    let layout = Layout::new().format(Format::Json).counts(precision == Precision::Exact);
+    print!("json {}", report.render(&layout, &options)?);
     Ok(())
 }
