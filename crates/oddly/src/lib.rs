@@ -20,6 +20,7 @@
 //! The library does no I/O and has no clock. Bad input gives an [`Error`], with a code, a place and a hint.
 
 mod anydice;
+mod chain;
 pub mod classic;
 mod distribution;
 mod error;

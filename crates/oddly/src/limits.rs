@@ -17,6 +17,9 @@ pub(crate) const MAX_FIELDS: usize = 100;
 pub(crate) const MAX_LOOPS: usize = 20;
 /// The parts of a sheet, once the definitions that take dice have been written out where they are used.
 pub(crate) const MAX_PARTS: usize = 2_000_000;
+/// While a sheet is rolled, the calls that wait for a result, other than as the last term of a sum. A browser's stack
+/// cannot grow.
+pub(crate) const MAX_OPEN_CALLS: usize = if cfg!(target_family = "wasm") { MAX_NESTING } else { 100_000 };
 /// Further notes on one text are left out.
 pub(crate) const MAX_NOTES: usize = 100;
 

@@ -143,6 +143,18 @@ impl Meter {
         Meter { max_work: TRIAL_WORK, ..Meter::new(options) }
     }
 
+    /// Does a job for which there is another way. `None` if it takes more than this much work, or too much memory.
+    pub fn within<T>(&self, work: f64, job: impl FnOnce(&Meter) -> Result<T>) -> Result<Option<T>> {
+        let trial =
+            Meter { max_work: self.max_work.min(self.work() as f64 + work), threads: self.threads, ..self.fork() };
+        let result = job(&trial);
+        self.charge((trial.work() - self.work()) as usize)?;
+        match result {
+            Err(error) if ["work-limit", "memory-limit", "digit-limit"].contains(&error.code()) => Ok(None),
+            result => result.map(Some),
+        }
+    }
+
     /// Notes that a function is applied to a table, which hides its rarest outcomes if it is `trimmed`.
     pub fn miss_rows_if(&self, trimmed: bool) {
         if trimmed {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::arithmetic::Function;
-use super::check::{Call, Output, Program, Results, check};
+use super::check::{Definition, Output, Program, Results, Slot, check};
 use super::read::{Shape, read};
 use crate::error::{Note, Result, Span};
 use crate::meter::Meter;
@@ -55,10 +55,25 @@ impl Checked {
     }
 
     /// A call as an error shows it: `attack(7)`.
-    pub fn call_text(&self, call: &Call, arguments: &[Value]) -> String {
-        let name = &self.program.functions[call.function].name;
+    pub fn call_text(&self, function: usize, arguments: &[Value]) -> String {
+        let name = &self.program.functions[function].name;
         let arguments: Vec<String> = arguments.iter().map(|argument| self.text_of(*argument)).collect();
         if arguments.is_empty() { name.clone() } else { format!("{name}({})", arguments.join(", ")) }
+    }
+
+    /// What is typed in a span, with one space for each gap.
+    pub fn on_one_line(&self, span: Span) -> String {
+        self.typed(span).split_whitespace().collect::<Vec<_>>().join(" ")
+    }
+
+    /// A name's word, or else the text that it stands for, such as `count(p > 3)`.
+    pub fn text_of_name(&self, name: Slot) -> String {
+        let name = self.program.name(name);
+        match (&name.word, &name.definition) {
+            (Some(word), _) => word.clone(),
+            (None, Definition::Value(value)) => self.on_one_line(self.program[*value].place.span),
+            (None, _) => "…".into(),
+        }
     }
 
     /// A value as people read it: `7`, `hit`, `hits 2, ones 1` or `[6, 3]`.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::check::{self, Slot};
 use super::checked::Checked;
-use super::odds::{Evaluator, Memory};
+use super::odds::{Evaluator, Memory, Recording};
 use super::read::Shape;
 use super::results::{Shown, Table, shown};
 use crate::distribution::Distribution;
@@ -82,6 +82,9 @@ impl<'a> Reporter<'a> {
         let mut checked = Checked::new(text, shape, self.options, self.meter)?;
         let mut memory = Memory::default();
         memory.notes = std::mem::take(&mut checked.notes);
+        if self.options.wants_choices {
+            memory.recording = Recording::Strategies;
+        }
         self.report.title = checked.title.take();
         for sweep in &checked.program.sweeps {
             if !self.names.iter().any(|known| known.sweep.name == sweep.name) {
@@ -143,6 +146,7 @@ impl<'a> Reporter<'a> {
         made.sweep = sweep;
         made.explosion = computed.explosion;
         made.given = computed.given;
+        made.strategy = computed.strategy.map(Arc::new);
         Ok(made)
     }
 

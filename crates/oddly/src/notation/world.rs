@@ -11,7 +11,7 @@ use crate::error::{Error, Note, Result};
 use crate::meter::Meter;
 use crate::options::Dialect;
 use crate::outcome::{Field, Hand, Record, Showing, Store, Value};
-use crate::pool::ask::{Listing, Pairs, Question, Total};
+use crate::pool::ask::{Listing, Pairs, Question, Total, worth_of};
 use crate::stack::deeper;
 
 const NODE_WORK: usize = 15;
@@ -234,14 +234,6 @@ pub(super) fn field_of(records: Value, name: usize, store: &Store) -> Result<Val
         fields.add(store.field(*face, name)?, *dice, store);
     }
     Total.answer(&[fields], store)
-}
-
-/// The single value of something that may be a listed pool.
-pub(super) fn worth_of(value: Value, store: &Store) -> Result<Value> {
-    if !value.is_pool() {
-        return Ok(value);
-    }
-    store.worth(value).map_or_else(|| Total.answer(&[store.hand(value)], store), Ok)
 }
 
 /// The die of `d6` or `d(n)`, where `written` has come to `sides`. Up to `dice` of it are rolled.

@@ -110,6 +110,15 @@ impl Odds {
         }
     }
 
+    /// Whether its ways are counts.
+    pub fn is_exact(&self) -> bool {
+        match self {
+            Odds::Certain(_) => true,
+            Odds::Values(table) => table.is_exact(),
+            Odds::Total(total) => total.sum.has_exact_parts(),
+        }
+    }
+
     /// The odds of `change(value)`.
     pub fn map(&self, change: &mut dyn FnMut(Value) -> Result<Value>, store: &Store, meter: &Meter) -> Result<Odds> {
         if let Odds::Certain(value) = self {

@@ -155,6 +155,20 @@ impl Store {
         (pool.sort() == Sort::Pool).then(first).flatten().filter(|worth| *worth != Value::UNSET)
     }
 
+    /// A `fresh` argument, from parts that only the notation understands.
+    pub fn recipe(&self, parts: &[Value]) -> Result<Value> {
+        self.put(Sort::Recipe, parts)
+    }
+
+    pub fn recipe_parts(&self, recipe: Value) -> SmallVec<[Value; 8]> {
+        self.read(recipe, SmallVec::from_slice)
+    }
+
+    /// The size of the largest whole number that a stored value is made of: a face, a count, a numerator.
+    pub fn largest_part(&self, value: Value) -> i64 {
+        self.read(value, |parts| parts.iter().filter_map(|part| part.whole()).map(i64::abs).max().unwrap_or(0))
+    }
+
     /// A wrong input as a value, to be raised if it is ever read. Any other error ends the work now.
     pub fn defer(&self, result: Result<Value>) -> Result<Value> {
         let error = match result {

@@ -17,12 +17,15 @@ pub(crate) enum Sort {
     Record,
     /// Dice that have been rolled.
     Pool,
+    /// A `fresh` argument: what to roll, and the values of the names that it reads.
+    Recipe,
     /// What a name holds if rolling it went wrong. The error is raised when the name is read.
     Failure,
     Whole,
 }
 
-const STORED_SORTS: [Sort; 6] = [Sort::Unset, Sort::Fraction, Sort::Name, Sort::Record, Sort::Pool, Sort::Failure];
+const STORED_SORTS: [Sort; 7] =
+    [Sort::Unset, Sort::Fraction, Sort::Name, Sort::Record, Sort::Pool, Sort::Recipe, Sort::Failure];
 const NUMBER_BITS: u32 = 32;
 const LOWEST_WHOLE: i64 = i64::MIN + ((STORED_SORTS.len() as i64) << NUMBER_BITS);
 
@@ -30,6 +33,9 @@ impl Value {
     pub const UNSET: Value = Value::stored(Sort::Unset, 0);
     /// The result of an output in the rolls where its condition does not hold.
     pub const REJECTED: Value = Value::stored(Sort::Unset, 1);
+    /// In place of the result of play that has not ended yet, and of play that will not be followed to its end.
+    pub const IN_PLAY: Value = Value::stored(Sort::Unset, 2);
+    pub const CUT_OFF: Value = Value::stored(Sort::Unset, 3);
     pub const ZERO: Value = Value(0);
     pub const ONE: Value = Value(1);
     /// The record with no fields.

@@ -32,7 +32,7 @@ use crate::meter::Meter;
 use crate::number::{Chance, Wide, gcd};
 
 pub(crate) use compound::{compound, compound_of_choices, compound_work};
-pub(crate) use rounds::{Reached, Rounds};
+pub(crate) use rounds::{Reached, Rounds, negative_round};
 pub use totals::{sum_probabilities, sum_probabilities_with};
 
 /// The most alike dice in one sum. The floating method's error grows with the root of their number.
@@ -102,6 +102,14 @@ impl Sum {
 
     pub fn highest(&self) -> i64 {
         self.highest
+    }
+
+    pub fn terms(&self) -> &[Alike] {
+        &self.terms
+    }
+
+    pub fn has_exact_parts(&self) -> bool {
+        !self.floating && !self.unsure && self.terms.iter().all(|term| term.die.is_exact())
     }
 
     /// From the lowest total to the highest.

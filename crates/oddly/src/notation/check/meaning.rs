@@ -34,24 +34,43 @@ struct Tracer<'a> {
     waiting: Vec<Trail>,
     results: Results,
     has_number: bool,
+    has_zero_or_one: bool,
     has_truth: bool,
 }
 
 /// `arguments` holds what is passed for each parameter.
 pub(super) fn results_of(body: Expr, program: &Program, arguments: &FxHashMap<Slot, Vec<Expr>>) -> Results {
-    let waiting = vec![Trail { expr: body, is_added: false }];
-    let mut tracer =
-        Tracer { program, arguments, waiting, results: Results::default(), has_number: false, has_truth: false };
-    let mut seen = FxHashSet::default();
-    while let Some(trail) = tracer.waiting.pop() {
-        if seen.insert(trail) {
-            tracer.follow(trail);
-        }
-    }
-    Results { is_yes_or_no: tracer.has_truth && !tracer.has_number, ..tracer.results }
+    let tracer = Tracer::through(body, program, arguments);
+    Results { is_yes_or_no: tracer.has_truth && !tracer.has_number && !tracer.has_zero_or_one, ..tracer.results }
 }
 
-impl Tracer<'_> {
+/// Whether every way through the body of a definition ends in a comparison, a 0 or a 1.
+pub(in crate::notation) fn gives_zero_or_one(body: Expr, program: &Program) -> bool {
+    let no_arguments = FxHashMap::default();
+    let Tracer { has_number, results, .. } = Tracer::through(body, program, &no_arguments);
+    !has_number && !results.is_contest && results.texts.is_empty() && results.fields.is_empty()
+}
+
+impl<'a> Tracer<'a> {
+    fn through(body: Expr, program: &'a Program, arguments: &'a FxHashMap<Slot, Vec<Expr>>) -> Tracer<'a> {
+        let mut tracer = Tracer {
+            program,
+            arguments,
+            waiting: vec![Trail { expr: body, is_added: false }],
+            results: Results::default(),
+            has_number: false,
+            has_zero_or_one: false,
+            has_truth: false,
+        };
+        let mut seen = FxHashSet::default();
+        while let Some(trail) = tracer.waiting.pop() {
+            if seen.insert(trail) {
+                tracer.follow(trail);
+            }
+        }
+        tracer
+    }
+
     fn follow(&mut self, Trail { expr, is_added }: Trail) {
         let program = self.program;
         let mut passed_on = Vec::new();
@@ -60,6 +79,7 @@ impl Tracer<'_> {
             Op::Not(_) | Op::Compare(..) | Op::All(_) | Op::Any(_) => self.has_truth = true,
             Op::Versus(..) => self.results.is_contest = true,
             Op::Const(Value::REJECTED) => {}
+            Op::Const(Value::ZERO | Value::ONE) => self.has_zero_or_one = true,
             Op::Const(value) if value.sort() == Sort::Name && !is_added => self.results.texts.extend([value.index()]),
             Op::Record(fields) => self.results.fields.extend(fields.iter().map(|field| field.name)),
             Op::Name(name) => match &program.name(*name).definition {

@@ -4,6 +4,7 @@
 //! - [`arrange`] makes a copy in which each `let` is bound as late as it can be. Odds are computed from that.
 
 mod arrange;
+mod facts;
 mod lower;
 mod meaning;
 mod parts;
@@ -11,7 +12,8 @@ mod program;
 mod questions;
 mod tree;
 
-pub(super) use meaning::Results;
+pub(super) use facts::is_added;
+pub(super) use meaning::{Results, gives_zero_or_one};
 pub(super) use program::{Definition, Output, Program};
 pub(super) use tree::*;
 

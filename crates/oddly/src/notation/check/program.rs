@@ -2,21 +2,20 @@
 
 use smallvec::SmallVec;
 
+use super::facts::Facts;
 use super::meaning::Results;
-use super::parts::{Part, Role};
+use super::parts::Part;
 use super::tree::*;
 use crate::error::{Error, Note, Result, Span};
 use crate::limits::MAX_PARTS;
 use crate::meter::{Held, Meter};
 use crate::options::Sweep;
+use crate::outcome::{Store, Value};
 
 /// An error shows this many of the calls that led to it.
 const SHOWN_CALLS: usize = 8;
 const NODE_WORK: usize = 100;
 const NODE_BYTES: usize = 400;
-
-/// Names in ascending order, each once.
-pub(in crate::notation) type Slots = SmallVec<[Slot; 4]>;
 
 #[derive(Default)]
 pub(in crate::notation) struct Program {
@@ -30,6 +29,8 @@ pub(in crate::notation) struct Program {
     pub texts: Vec<String>,
     pub fields: Vec<String>,
     pub notes: Vec<Note>,
+    /// Some definition that calls itself is passed a `fresh` argument.
+    pub has_recipes: bool,
     pub(super) traces: Vec<Trace>,
     /// The nodes are being arranged, so what functions read and roll is known.
     pub(super) is_arranging: bool,
@@ -49,28 +50,19 @@ pub(in crate::notation) struct Node {
     pub arranged: Option<Expr>,
 }
 
-/// What follows from a node's parts.
-#[derive(Clone, Default)]
-pub(in crate::notation) struct Facts {
-    /// The names from outside it that it depends on.
-    pub free: Slots,
-    /// It is not settled by the values of those names.
-    pub rolls: bool,
-    /// It has explosions or the like, whose odds depend on how far they are followed.
-    pub is_cut: bool,
-}
-
 pub(in crate::notation) struct Name {
     /// How many scopes it is inside.
     pub(super) depth: usize,
     pub definition: Definition,
+    /// What the text calls it, if anything.
+    pub word: Option<String>,
     /// The result of its scope depends on it, so it has been arranged.
     pub is_needed: bool,
 }
 
 impl Name {
     pub(super) fn new(depth: usize, definition: Definition) -> Name {
-        Name { depth, definition, is_needed: false }
+        Name { depth, definition, word: None, is_needed: false }
     }
 }
 
@@ -129,44 +121,6 @@ impl std::ops::IndexMut<Expr> for Program {
     }
 }
 
-/// Gathers the facts of a node from its parts.
-#[derive(Default)]
-struct Gatherer {
-    facts: Facts,
-    bound: Slots,
-}
-
-impl Gatherer {
-    fn include(&mut self, facts: &Facts) {
-        self.facts.free.extend_from_slice(&facts.free);
-        self.facts.rolls |= facts.rolls;
-        self.facts.is_cut |= facts.is_cut;
-    }
-
-    fn take(&mut self, part: Part, program: &Program) {
-        match part {
-            Part::Expr(expr, _) => self.include(&program[*expr].facts),
-            Part::Reads(name) => self.facts.free.push(name),
-            Part::Binds(name) => self.bound.push(name),
-            Part::Rolls => self.facts.rolls = true,
-            Part::IsCut => self.facts.is_cut = true,
-            // Once it is arranged, a pool's name stands for all that is in it.
-            Part::Pool(name) => match &program.name(name).definition {
-                Definition::Pool { arranged: Some((_, facts)), .. } => self.include(facts),
-                _ => self.facts.free.push(name),
-            },
-        }
-    }
-
-    fn finish(mut self) -> Facts {
-        self.bound.sort_unstable();
-        self.facts.free.sort_unstable();
-        self.facts.free.dedup();
-        self.facts.free.retain(|name| self.bound.binary_search(name).is_err());
-        self.facts
-    }
-}
-
 impl Program {
     pub fn name(&self, slot: Slot) -> &Name {
         &self.names[slot.index()]
@@ -193,6 +147,39 @@ impl Program {
         self.functions[call.function].body.expect("every function has been lowered")
     }
 
+    /// The parts directly in a node.
+    pub fn parts_of(&self, expr: Expr) -> SmallVec<[Expr; 4]> {
+        let mut parts = SmallVec::new();
+        self[expr].op.clone().visit(&mut |part| {
+            if let Part::Expr(part, _) = part {
+                parts.push(*part);
+            }
+        });
+        parts
+    }
+
+    /// The values that are written out, or as arithmetic on such: `100`, `10^6`.
+    pub fn constants<'a>(&'a self, store: &'a Store) -> impl Iterator<Item = Value> + 'a {
+        let written = |expr: Expr| if let Op::Const(value) = self[expr].op { Some(value) } else { None };
+        self.nodes.iter().filter_map(move |node| match &node.op {
+            Op::Const(value) => Some(*value),
+            Op::Chain(first, links) => links.iter().try_fold(written(*first)?, |so_far, link| {
+                link.operator.on_values(so_far, written(link.operand)?, store).ok()
+            }),
+            _ => None,
+        })
+    }
+
+    /// The name of the definition that a place is in.
+    pub fn definition_around(&self, place: Place) -> Option<&str> {
+        let is_around = |function: &&Function| {
+            let body = function.body.map(|body| self[body].place.span);
+            body.is_some_and(|body| body.start <= place.span.start && place.span.end <= body.end)
+        };
+        let written_out = place.trace.map(|trace| &self.traces[trace as usize].name);
+        written_out.or_else(|| self.functions.iter().find(is_around).map(|function| &function.name)).map(String::as_str)
+    }
+
     /// The place from one node up to another.
     pub fn place_between(&self, first: Expr, last: Expr) -> Place {
         let [first, last] = [first, last].map(|expr| &self[expr]);
@@ -216,37 +203,6 @@ impl Program {
         }
         self.nodes.push(Node { op, place, outer_span: place.span, facts, is_remembered: false, arranged: None });
         Ok(Expr(self.nodes.len() as u32 - 1))
-    }
-
-    pub(super) fn facts_of(&self, op: &mut Op) -> Facts {
-        let mut gatherer = Gatherer::default();
-        op.visit(&mut |part| gatherer.take(part, self));
-        match op {
-            Op::Call(call) if self.is_arranging => gatherer.include(&self.functions[call.function].facts),
-            Op::Call(_) => gatherer.facts.rolls = true,
-            Op::Recipe(_) => gatherer.facts.rolls = false,
-            Op::Scope(scope) => scope.names.iter().for_each(|name| gatherer.include(&self.facts_of_name(*name))),
-            _ => {}
-        }
-        gatherer.finish()
-    }
-
-    /// Those of what a name stands for, as written.
-    pub(super) fn facts_of_name(&self, name: Slot) -> Facts {
-        match &self.name(name).definition {
-            Definition::Given => Facts::default(),
-            Definition::Value(value) => self[*value].facts.clone(),
-            Definition::Pool { written, .. } => self.facts_of_pool(&mut written.clone(), PoolNames::AreFree),
-        }
-    }
-
-    pub(super) fn facts_of_pool(&self, pool: &mut Pool, names: PoolNames) -> Facts {
-        let mut gatherer = Gatherer::default();
-        pool.visit(Role::Fixed, &mut |part| match part {
-            Part::Pool(name) if names == PoolNames::AreFree => gatherer.facts.free.push(name),
-            part => gatherer.take(part, self),
-        });
-        gatherer.finish()
     }
 
     /// A part is worth remembering if it lacks some name that its node has: it will come up again when only that changes.
@@ -292,11 +248,4 @@ impl Program {
         }
         error
     }
-}
-
-/// How the facts of a pool treat the named pools in it.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum PoolNames {
-    AreFree,
-    AreWrittenOut,
 }

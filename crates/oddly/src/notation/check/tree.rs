@@ -152,6 +152,8 @@ pub(in crate::notation) struct Best {
     /// The end at which the wanted mean lies.
     pub goal: End,
     pub options: Vec<Expr>,
+    /// Where each is written.
+    pub spans: Vec<Span>,
     /// With loops, there is one option for each turn.
     pub loops: Vec<Loop>,
     pub filter: Option<Expr>,

@@ -37,7 +37,7 @@ struct Next {
 }
 
 impl Outcomes {
-    fn table(&self) -> &Distribution {
+    pub fn table(&self) -> &Distribution {
         let (Outcomes::Values(table) | Outcomes::Answers(table, _)) = self;
         table
     }
@@ -103,15 +103,7 @@ impl<'a> Evaluator<'a> {
     fn add_outcomes(&mut self, step: &Step, outcomes: &Outcomes, ways: &Ways, after: &mut States<Value>) -> Result<()> {
         let mut state = Vec::with_capacity(step.kept.len());
         for (outcome, more_ways) in outcomes.table().listed(self.meter)?.rows() {
-            let values = match outcomes {
-                Outcomes::Values(_) => &[Value::of_word(outcome)][..],
-                Outcomes::Answers(_, answers) => answers.state(outcome as usize),
-            };
-            // From the end, since a state of answers begins with those that were known already.
-            for (binding, value) in step.rolled().iter().rev().zip(values.iter().rev()) {
-                self.bind(binding.name, *value);
-            }
-            self.derive(&step.derived)?;
+            self.take_outcome(step, outcomes, outcome)?;
             state.clear();
             state.extend(step.kept.iter().map(|name| self.names[name.index()]));
             self.meter.charge(ways.product_work(&more_ways))?;
@@ -120,8 +112,24 @@ impl<'a> Evaluator<'a> {
         Ok(())
     }
 
+    /// Gives a step's names their values for one row of its outcomes.
+    pub(super) fn take_outcome(&mut self, step: &Step, outcomes: &Outcomes, outcome: i64) -> Result<()> {
+        match outcomes {
+            Outcomes::Values(_) => self.take_values(step, &[Value::of_word(outcome)]),
+            Outcomes::Answers(_, answers) => self.take_values(step, answers.state(outcome as usize)),
+        }
+    }
+
+    pub(super) fn take_values(&mut self, step: &Step, values: &[Value]) -> Result<()> {
+        // From the end, since a state of answers begins with those that were known already.
+        for (binding, value) in step.rolled().iter().rev().zip(values.iter().rev()) {
+            self.bind(binding.name, *value);
+        }
+        self.derive(&step.derived)
+    }
+
     /// A name that goes wrong holds its failure, which counts only if the name is read.
-    fn derive(&mut self, derived: &[Binding]) -> Result<()> {
+    pub(super) fn derive(&mut self, derived: &[Binding]) -> Result<()> {
         for binding in derived {
             let value = self.store.defer(self.value(binding.value))?;
             self.bind(binding.name, value);
@@ -129,7 +137,7 @@ impl<'a> Evaluator<'a> {
         Ok(())
     }
 
-    fn outcomes(&mut self, roll: &'a Roll) -> Result<Measured<Outcomes>> {
+    pub(super) fn outcomes(&mut self, roll: &'a Roll) -> Result<Measured<Outcomes>> {
         let sure = |value: Value| Measured {
             odds: Outcomes::Values(Distribution::certain(value.word())),
             risk: Risk::default(),

@@ -1,93 +1,76 @@
-//! `best(...)` and `worst(...)`. In `let r = d6; best(r, d6)` a 4 is kept, since it beats the mean of a new d6.
+//! The options of `best(...)` and `worst(...)`. `best(aim(n) for n in 1..3)` has three.
 
-use std::cmp::Ordering;
+use smallvec::SmallVec;
 
 use super::Evaluator;
-use super::cases::Measured;
 use crate::error::{Error, Result};
-use crate::notation::check::{Best, Loop, Over};
-use crate::notation::world::{World, worth_of};
-use crate::outcome::{Hand, Odds, Value};
-use crate::pool::End;
+use crate::meter::Held;
+use crate::notation::check::{Best, Expr, Loop, Over};
+use crate::notation::world::World;
+use crate::outcome::{Hand, Value};
 
-/// The option that is taken.
+const OPTION_WORK: usize = 20;
+
+/// One option.
 #[derive(Clone)]
 pub(in crate::notation) struct Choice {
-    pub option: usize,
+    /// Into those that are written.
+    pub index: usize,
     /// The value of each loop's name.
-    pub turn: Vec<Value>,
+    pub turn: SmallVec<[Value; 2]>,
 }
 
-/// The best option so far.
-struct Leader {
-    choice: Choice,
-    result: Measured,
-    /// The odds of its single value.
-    worth: Odds,
+#[derive(Default)]
+struct Options {
+    all: Vec<Choice>,
+    held: Held,
 }
 
 impl<'a> Evaluator<'a> {
-    pub(super) fn best(&mut self, best: &'a Best) -> Result<Odds> {
-        let Measured { odds, mut risk } = self.leader(best)?.result;
-        // Among the rolls that are not cut short, another option might seem best.
-        risk.distrust(super::risk::Trust::Bound);
-        self.risk.and(&risk);
-        Ok(odds)
+    /// In the order in which they are preferred, if they are equally good.
+    pub(super) fn options(&mut self, best: &'a Best) -> Result<Vec<Choice>> {
+        let mut options = Options::default();
+        self.add_turns(best, &best.loops, &mut options)?;
+        if options.all.is_empty() {
+            let error = Error::input("no-options", "there is nothing to choose from");
+            return Err(error.with_hint("leave at least one option"));
+        }
+        Ok(options.all)
     }
 
-    /// What a player does, with explosions followed to this depth.
-    pub fn choice(&mut self, best: &'a Best, depth: Option<u32>) -> Result<Choice> {
-        self.following.depth = depth;
-        Ok(self.leader(best)?.choice)
+    /// Gives the loops' names their values for one option.
+    pub(super) fn enter_option(&mut self, best: &Best, option: &Choice) {
+        best.loops.iter().zip(&option.turn).for_each(|(one, value)| self.bind(one.name, *value));
     }
 
-    fn leader(&mut self, best: &'a Best) -> Result<Leader> {
-        let mut leader = None;
-        self.try_turns(best, &best.loops, &mut leader)?;
-        leader.ok_or_else(|| {
-            Error::input("no-options", "there is nothing to choose from").with_hint("leave at least one option")
-        })
-    }
-
-    /// Tries each turn of these loops, given the values of those before.
-    fn try_turns(&mut self, best: &'a Best, loops: &[Loop], leader: &mut Option<Leader>) -> Result<()> {
-        let Some((Loop { name, over }, inner)) = loops.split_first() else { return self.try_options(best, leader) };
+    /// Adds each turn of these loops, given the values of those before.
+    fn add_turns(&mut self, best: &'a Best, loops: &[Loop], options: &mut Options) -> Result<()> {
+        let Some((Loop { name, over }, inner)) = loops.split_first() else { return self.add_options(best, options) };
         for value in self.values_of_loop(*over)? {
             self.bind(*name, value);
-            self.try_turns(best, inner, leader)?;
+            self.add_turns(best, inner, options)?;
         }
         Ok(())
     }
 
-    fn try_options(&mut self, best: &'a Best, leader: &mut Option<Leader>) -> Result<()> {
+    fn add_options(&mut self, best: &'a Best, options: &mut Options) -> Result<()> {
+        self.meter.charge(OPTION_WORK * best.options.len())?;
         if let Some(filter) = best.filter
             && !self.settled(filter).and_then(|()| self.holds(filter))?
         {
             return Ok(());
         }
-        let store = self.store;
-        let better = if best.goal == End::Top { Ordering::Greater } else { Ordering::Less };
-        for (option, expr) in best.options.iter().enumerate() {
-            let result = self.measured(|this| this.odds(*expr))?;
-            let number = |value| worth_of(value, store).and_then(|worth| store.fraction(worth).map(|_| worth));
-            let worth = if result.odds.is_whole() {
-                Ok(result.odds.clone())
-            } else {
-                self.arithmetic().map(&result.odds, number)
-            };
-            let worth = worth.map_err(|error| self.program.about(error, *expr))?;
-            let order =
-                leader.as_ref().map(|leader| self.arithmetic().order_of_means(&worth, &leader.worth)).transpose()?;
-            if order.is_none_or(|order| order == better) {
-                let turn = best.loops.iter().map(|one| self.names[one.name.index()]).collect();
-                *leader = Some(Leader { choice: Choice { option, turn }, result, worth });
-            }
+        if options.all.len() % 1024 == 1023 {
+            let bytes = size_of::<Choice>() + best.loops.len() * size_of::<Value>();
+            self.meter.grow(&mut options.held, (2 * options.all.len() * bytes) as f64)?;
         }
+        let turn: SmallVec<[Value; 2]> = best.loops.iter().map(|one| self.names[one.name.index()]).collect();
+        options.all.extend((0..best.options.len()).map(|index| Choice { index, turn: turn.clone() }));
         Ok(())
     }
 
     /// Refuses dice in what says which options there are.
-    fn settled(&self, expr: crate::notation::check::Expr) -> Result<()> {
+    fn settled(&self, expr: Expr) -> Result<()> {
         if !self.program[expr].facts.rolls {
             return Ok(());
         }
@@ -96,7 +79,6 @@ impl<'a> Evaluator<'a> {
         Err(self.program.about(error, expr).with_hint("roll them first, with let"))
     }
 
-    /// In the order in which they are preferred, if they are equally good.
     fn values_of_loop(&mut self, over: Over) -> Result<Vec<Value>> {
         let faces = |hand: Hand| hand.faces().iter().map(|showing| showing.face).collect();
         match over {

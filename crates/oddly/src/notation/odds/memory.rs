@@ -5,11 +5,13 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::Evaluator;
 use super::answers::Joint;
 use super::cases::Measured;
+use super::play::{Decisions, Recording};
 use super::risk::Following;
 use crate::error::{Note, Result};
 use crate::meter::{Held, Meter};
@@ -29,6 +31,10 @@ pub(in crate::notation) struct Memory {
     /// The latest few.
     pub(super) rounds: Vec<Rounds>,
     followings: Vec<Following>,
+    pub recording: Recording,
+    pub(super) decisions: Vec<Decisions>,
+    /// For the functions that have been looked at.
+    pub(super) gives_zero_or_one: FxHashMap<usize, bool>,
 }
 
 /// It forgets everything when it has grown large.

@@ -12,15 +12,17 @@ mod cases;
 mod choices;
 mod memory;
 mod output;
+mod play;
 mod pools;
 mod repeats;
 mod risk;
 mod terms;
 
 pub(super) use arithmetic::Arithmetic;
-pub(super) use calls::no_recursion;
+pub(super) use calls::Recipe;
 pub(super) use choices::Choice;
 pub(super) use memory::Memory;
+pub(super) use play::Recording;
 
 use super::arithmetic::{Operator, as_count};
 use super::check::{Expr, FieldValue, Link, Op, Program, Slot};
@@ -30,6 +32,7 @@ use crate::distribution::Distribution;
 use crate::error::{Note, Result};
 use crate::meter::Meter;
 use crate::outcome::{Odds, Store, Value};
+use crate::pool::ask::worth_of;
 use crate::stack::deeper;
 use risk::{Following, Risk};
 
@@ -43,6 +46,8 @@ pub(super) struct Evaluator<'a> {
     memory: &'a mut Memory,
     /// The value of each name, in the case that is being followed.
     names: Vec<Value>,
+    /// Parts that have been played out, and their results.
+    fallen: Vec<(Expr, Value)>,
     following: Following,
     /// Of the dice so far in this case.
     risk: Risk,
@@ -55,7 +60,8 @@ impl<'a> Evaluator<'a> {
         let Checked { program, store, .. } = checked;
         let names = vec![Value::UNSET; program.names.len()];
         let following = Following::to_depth(None);
-        Evaluator { checked, program, store, meter, memory, names, following, risk: Risk::default(), repeats: 1.0 }
+        let risk = Risk::default();
+        Evaluator { checked, program, store, meter, memory, names, fallen: Vec::new(), following, risk, repeats: 1.0 }
     }
 
     #[inline]
@@ -76,6 +82,9 @@ impl<'a> Evaluator<'a> {
         let node = &self.program[expr];
         if !node.facts.rolls && world::is_arithmetic(&node.op) {
             return self.value(expr).map(Odds::Certain);
+        }
+        if let Some((_, result)) = self.fallen.iter().find(|(part, _)| *part == expr) {
+            return self.store.checked(*result).map(Odds::Certain);
         }
         if node.is_remembered { self.remembered(expr) } else { self.computed(expr) }
     }
@@ -105,14 +114,17 @@ impl<'a> Evaluator<'a> {
             Op::Field(record, name) => {
                 arithmetic.map(&self.odds(*record)?, |record| world::field_of(record, *name, store))
             }
-            Op::Worth(pool) => arithmetic.map(&self.odds(*pool)?, |pool| world::worth_of(pool, store)),
+            Op::Worth(pool) => arithmetic.map(&self.odds(*pool)?, |pool| worth_of(pool, store)),
             Op::Dice(dice) => self.term(dice),
             Op::Repeat { times, each } => self.repeat(*times, *each),
             Op::Rounds { each, target } => self.rounds(*each, *target, program[expr].place),
             Op::Ask(ask) => self.answer(ask),
-            Op::Call(call) => self.call(call, program[expr].place),
-            Op::Recipe(_) | Op::Follow(_) => Err(calls::no_recursion()),
-            Op::Best(best) => self.best(best),
+            Op::Call(call) => self.call(call, expr),
+            Op::Recipe(body) => self.recipe(*body),
+            Op::Follow(recipe) => self.follow(*recipe),
+            Op::Best(_) => self.play(expr),
+            // One game then serves for all the ways that its dice can fall.
+            Op::Block(_) if program[expr].facts.ends_in_play => self.play(expr),
             Op::Block(block) => self.block(block),
             Op::Let(..) | Op::Scope(_) => unreachable!("the arranged tree has blocks in their place"),
         }

@@ -5,13 +5,14 @@
 
 use super::Evaluator;
 use super::cases::Measured;
+use super::play::Recording;
 use super::risk::{Among, Following, RARE_TAIL, Risk, Trust};
 use crate::distribution::check_condition;
 use crate::error::{Error, Result};
 use crate::notation::check::Output;
 use crate::number::Chance;
 use crate::outcome::{Odds, Value};
-use crate::report::Explosion;
+use crate::report::{Explosion, Strategy};
 
 /// Below this chance of a cut, two cuts in one roll are too rare to change its first digits.
 const TWO_CUTS_MATTER: f64 = 1e-6;
@@ -24,6 +25,8 @@ pub(in crate::notation) struct Computed {
     /// The chance of the condition.
     pub given: Option<Chance>,
     pub explosion: Option<Explosion>,
+    /// If strategies are being recorded.
+    pub strategy: Option<Strategy>,
 }
 
 /// An output as computed with one way of following.
@@ -53,9 +56,11 @@ impl Evaluator<'_> {
             pass = self.pass(output)?;
         }
         let explosion = pass.risk.has_chains().then(|| self.explosion(output, &pass)).transpose()?;
+        let is_wanted = self.memory.recording == Recording::Strategies;
+        let strategy = is_wanted.then(|| self.strategy(&pass.risk.games)).transpose()?;
         let Pass { odds, given, .. } = pass;
         let odds = if let Some(given) = &given { self.within_condition(&odds, given, output)? } else { odds };
-        Ok(Computed { odds, given, explosion })
+        Ok(Computed { odds, given, explosion, strategy })
     }
 
     fn pass(&mut self, output: &Output) -> Result<Pass> {

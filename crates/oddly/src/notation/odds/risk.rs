@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use crate::error::Result;
 use crate::pool::{Chain, Chains, enough_depth};
 
-/// Rounds with no last one are followed until less than this chance remains.
+/// Rounds and play with no last result are followed until less than this chance remains.
 pub(super) const RARE_TAIL: f64 = 1e-12;
 
 /// How far things without an end are followed.
@@ -16,7 +16,7 @@ pub(super) const RARE_TAIL: f64 = 1e-12;
 pub(super) struct Following {
     /// Without one, each term takes the depth that it would need alone.
     pub depth: Option<u32>,
-    /// The chance that may remain of rounds.
+    /// The chance that may remain of rounds, or of play.
     pub tail: f64,
     pub among: Among,
 }
@@ -44,8 +44,10 @@ pub(super) struct Risk {
     /// The logarithm of the chance that no chain is cut short, so that it adds up over independent parts.
     log_uncut: f64,
     pub trust: Trust,
-    /// Some rounds had no last one.
+    /// Some rounds or play had no last result.
     pub has_tail: bool,
+    /// The games that can come up, if their strategies are wanted. Like a risk, they go wherever the odds go.
+    pub games: Vec<u32>,
 }
 
 /// How far [`Risk::chance_of_cut`] can be believed, from best to worst.
@@ -78,7 +80,7 @@ impl Risk {
     }
 
     pub fn is_none(&self) -> bool {
-        !self.has_chains() && !self.has_tail
+        !self.has_chains() && !self.has_tail && self.games.is_empty()
     }
 
     pub fn chance_of_cut(&self) -> f64 {
@@ -141,6 +143,11 @@ impl Risk {
         for depth in &other.depths {
             if !self.depths.contains(depth) {
                 self.depths.push(*depth);
+            }
+        }
+        for game in &other.games {
+            if let Err(place) = self.games.binary_search(game) {
+                self.games.insert(place, *game);
             }
         }
         self.has_tail |= other.has_tail;

@@ -1,5 +1,6 @@
 //! Reads a roll once, and then throws it and says how lucky each throw was.
 
+mod calls;
 mod pools;
 mod rolled;
 mod rolling;
@@ -14,7 +15,7 @@ pub use rolled::Roll;
 
 use super::check::{Output, Slot};
 use super::checked::Checked;
-use super::odds::{Evaluator, Memory};
+use super::odds::{Evaluator, Memory, Recording};
 use super::read::Shape;
 use super::report::{refusal, remarks, several_rolls};
 use super::results::{self, CONTEST, Shown, Table};
@@ -99,6 +100,7 @@ impl Roller {
         let mut checked = shared.lock().unwrap_or_else(PoisonError::into_inner);
         let mut memory = Memory::default();
         memory.notes = std::mem::take(&mut checked.notes);
+        memory.recording = Recording::ForRolling;
         let output = &checked.program.outputs[index];
         let mut random = ChaCha8Rng::seed_from_u64(seed);
         random.set_stream(index as u64);
@@ -163,7 +165,16 @@ impl Roller {
         names.resize(checked.program.names.len(), Named::Unrolled);
         self.thrower.thrown = 0;
         let Roller { thrower, memory, depth, .. } = self;
-        let mut rolling = Rolling { checked, thrower, memory, depth: *depth, names, terms: Vec::new() };
+        let mut rolling = Rolling {
+            checked,
+            thrower,
+            memory,
+            depth: *depth,
+            names,
+            open_calls: 0,
+            written_recipes: Default::default(),
+            terms: Vec::new(),
+        };
         let mut value = rolling.value(output.body)?;
         while value == Value::REJECTED {
             rolling.terms.clear();

@@ -1,14 +1,16 @@
 //! Rolls the single values of a typed tree for real. It shares no counting with the odds, so each can check the other.
 
+use rustc_hash::FxHashMap;
+
 use super::pools::Fallen;
 use super::rolled::Thrown;
 use super::throw::Thrower;
 use crate::error::{Note, Result};
 use crate::meter::Meter;
 use crate::notation::arithmetic::Operator;
-use crate::notation::check::{Best, Call, Definition, Expr, Op, Place, Slot};
+use crate::notation::check::{Definition, Expr, Op, Scope, Slot};
 use crate::notation::checked::Checked;
-use crate::notation::odds::{Choice, Evaluator, Memory, no_recursion};
+use crate::notation::odds::Memory;
 use crate::notation::world::World;
 use crate::outcome::{Relation, Value};
 
@@ -20,6 +22,10 @@ pub(super) struct Rolling<'a> {
     /// How far dice explode, if that has been settled.
     pub depth: Option<u32>,
     pub names: Vec<Named>,
+    /// How many calls of definitions that call themselves are waiting for a result.
+    pub open_calls: usize,
+    /// The body of each `fresh` argument so far, by its arranged copy.
+    pub written_recipes: FxHashMap<Expr, Expr>,
     /// The dice so far.
     pub terms: Vec<Thrown>,
 }
@@ -57,17 +63,14 @@ impl<'a> World<'a> for Rolling<'a> {
             Op::Repeat { times, each } => self.repeat(*times, *each),
             Op::Rounds { each, target } => self.rounds(*each, *target),
             Op::Ask(ask) => self.answer(ask),
-            Op::Call(call) => self.call(call, program[expr].place),
-            Op::Recipe(_) | Op::Follow(_) => Err(no_recursion()),
-            Op::Best(best) => self.best(best, program.arranged(expr)),
-            Op::Let(names, body) => {
-                let mut needed = names.iter().filter(|name| program.name(**name).is_needed);
-                needed.try_for_each(|name| self.roll_name(*name))?;
-                self.value(*body)
-            }
+            Op::Call(call) => self.call(call, expr),
+            Op::Recipe(body) => self.recipe(*body),
+            Op::Follow(recipe) => self.follow(*recipe),
+            Op::Best(best) => self.choose(best, expr).and_then(|option| self.value(option)),
+            Op::Let(names, body) => self.roll_names(names).and_then(|()| self.value(*body)),
             Op::Scope(scope) => {
-                scope.names.iter().for_each(|name| self.names[name.index()] = Named::Unrolled);
-                self.value(scope.body)
+                let body = self.open_scope(scope);
+                self.value(body)
             }
             _ => unreachable!("the rest is arithmetic, or only in the arranged tree"),
         }
@@ -77,6 +80,18 @@ impl<'a> World<'a> for Rolling<'a> {
 impl<'a> Rolling<'a> {
     pub fn bind(&mut self, name: Slot, value: Value) {
         self.names[name.index()] = Named::Value(value);
+    }
+
+    /// Forgets the values that a scope's names had, and gives its body.
+    pub fn open_scope(&mut self, scope: &Scope) -> Expr {
+        scope.names.iter().for_each(|name| self.names[name.index()] = Named::Unrolled);
+        scope.body
+    }
+
+    /// Rolls the names of some `let`s in the order written, but for those that nothing needs.
+    pub fn roll_names(&mut self, names: &[Slot]) -> Result<()> {
+        let program = &self.checked.program;
+        names.iter().filter(|name| program.name(**name).is_needed).try_for_each(|name| self.roll_name(*name))
     }
 
     /// Rolls what a name stands for, unless that has been done.
@@ -114,33 +129,5 @@ impl<'a> Rolling<'a> {
             rounds += 1;
         }
         Ok(Value::count(rounds))
-    }
-
-    fn call(&mut self, call: &Call, place: Place) -> Result<Value> {
-        let Checked { program, store, .. } = self.checked;
-        let function = &program.functions[call.function];
-        if function.is_recursive {
-            return Err(no_recursion());
-        }
-        self.thrower.count()?;
-        let arguments =
-            call.arguments.iter().map(|argument| store.defer(self.value(*argument))).collect::<Result<Vec<_>>>()?;
-        for (parameter, argument) in function.parameters.iter().zip(&arguments) {
-            self.bind(*parameter, *argument);
-        }
-        self.value(program.body_of(call))
-            .map_err(|error| program.called(error, self.checked.call_text(call, &arguments), place))
-    }
-
-    /// The choice is made by the odds of the arranged copy, given all the names that it reads.
-    fn best(&mut self, best: &'a Best, arranged: Expr) -> Result<Value> {
-        let node = &self.checked.program[arranged];
-        let Op::Best(options) = &node.op else { unreachable!("a choice is arranged as a choice") };
-        let known = node.facts.free.iter().map(|name| self.value_of_name(*name)).collect::<Result<Vec<_>>>()?;
-        let mut evaluator = Evaluator::new(self.checked, self.memory, &self.thrower.meter);
-        node.facts.free.iter().zip(known).for_each(|(name, value)| evaluator.bind(*name, value));
-        let Choice { option, turn } = evaluator.choice(options, self.depth)?;
-        best.loops.iter().zip(turn).for_each(|(one, value)| self.bind(one.name, value));
-        self.value(best.options[option])
     }
 }

@@ -16,7 +16,7 @@ pub(crate) use listing::Listing;
 pub(crate) use pairs::Pairs;
 pub(crate) use runs::LongestRun;
 pub(crate) use sets::{LargestSet, Sets};
-pub(crate) use total::Total;
+pub(crate) use total::{Total, worth_of};
 
 use super::keep::End;
 use crate::error::{Error, Result};

@@ -37,3 +37,11 @@ impl Evaluator for Total {
         }
     }
 }
+
+/// The single value of something that may be a listed pool.
+pub(crate) fn worth_of(value: Value, store: &Store) -> Result<Value> {
+    if !value.is_pool() {
+        return Ok(value);
+    }
+    store.worth(value).map_or_else(|| super::Question::answer(&Total, &[store.hand(value)], store), Ok)
+}

@@ -66,8 +66,7 @@ impl Rounds {
         let highest = self.gains.highest().unwrap_or(0);
         let always = |rounds| Ok(Reached { rounds: Distribution::certain(rounds), is_cut_short: false });
         if lowest < 0 {
-            let error = Error::input("negative-round", format!("a round can give {lowest}"));
-            return Err(error.with_hint("use max(0, ...)"));
+            return Err(negative_round(lowest));
         } else if target <= 0 {
             return always(0);
         } else if highest == 0 {
@@ -105,6 +104,10 @@ impl Rounds {
         drop(meter.admit(forecast.floating_cost())?);
         Game::resume(&mut self.floating, &self.gains, goal, meter)
     }
+}
+
+pub(crate) fn negative_round(gain: impl std::fmt::Display) -> Error {
+    Error::input("negative-round", format!("a round can give {gain}")).with_hint("use max(0, ...)")
 }
 
 /// For numbers above 0.

@@ -11,8 +11,8 @@ use rustc_hash::FxHashMap;
 use super::Arranger;
 use crate::error::Result;
 use crate::notation::arithmetic::Operator;
+use crate::notation::check::facts::Facts;
 use crate::notation::check::parts::{Part, Role};
-use crate::notation::check::program::Facts;
 use crate::notation::check::tree::*;
 
 /// With more rolls than this in a block, the terms of its sum are added up along the way. That hashes each running

@@ -15,11 +15,12 @@ mod ties;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::facts::{Facts, PoolNames, Slots};
 use super::parts::{Part, Role};
-use super::program::{Definition, Facts, PoolNames, Program, Slots};
+use super::program::{Definition, Program};
 use super::tree::*;
 use crate::error::Result;
-use crate::graph::components;
+use crate::graph::Groups;
 use crate::limits::{MAX_NESTING, too_deep};
 use crate::meter::Meter;
 use crate::stack::deeper;
@@ -77,8 +78,8 @@ impl Arranger<'_> {
         let callees: Vec<Vec<u32>> = bodies.iter().map(|body| self.callees(*body)).collect();
         // How many calls can be under way at once, below each function.
         let mut heights = vec![0; bodies.len()];
-        for group in components(&callees) {
-            let group: Vec<usize> = group.iter().map(|function| *function as usize).collect();
+        for group in Groups::of_all(&callees).iter() {
+            let group: Vec<usize> = group.nodes().collect();
             let called: Vec<usize> =
                 group.iter().flat_map(|function| &callees[*function]).map(|callee| *callee as usize).collect();
             let height = 1 + called.iter().map(|callee| heights[*callee]).max().unwrap_or(0);
@@ -101,16 +102,19 @@ impl Arranger<'_> {
         free.dedup();
         // A call that comes round is met before its function's facts are known, so it has to assume the worst.
         for &function in group {
-            self.program.functions[function].facts = Facts { free: free.clone(), rolls: true, is_cut: true };
+            self.program.functions[function].facts =
+                Facts { free: free.clone(), rolls: true, is_cut: true, comes_round: true, ends_in_play: true };
         }
         for &function in group {
             let body = self.expr(bodies[function], Vec::new())?;
             self.program[body].is_remembered = true;
             if !self.program.functions[function].is_recursive {
-                let Facts { rolls, is_cut, .. } = self.program[body].facts;
-                self.program.functions[function].facts = Facts { free: free.clone(), rolls, is_cut };
+                self.program.functions[function].facts =
+                    Facts { free: free.clone(), ..self.program[body].facts.clone() };
             }
         }
+        // No call from here on can lead back to the definition that it is in.
+        group.iter().for_each(|function| self.program.functions[*function].facts.comes_round = false);
         Ok(())
     }
 

@@ -168,6 +168,7 @@ impl<'a> Lowerer<'a> {
             }
         }
         let body = self.scope(argument.span, |this| this.value(argument, env, want))?;
+        self.program.has_recipes = true;
         self.add(Op::Recipe(body), argument.span)
     }
 
@@ -206,6 +207,7 @@ impl<'a> Lowerer<'a> {
                 self.bind(&mut env, &parameter.name.text, local);
             }
             self.mentions = words::Mentions::default();
+            self.is_in_recursion = self.outline.is_recursive[definition];
             self.program.functions[function].body = Some(self.scope(body.span, |this| this.value(body, env, want))?);
         }
         Ok(())

@@ -26,7 +26,8 @@ impl<'a> Lowerer<'a> {
         let filter = call.filter.as_ref().map(|filter| self.within_choice(filter, env, Want::Single)).transpose()?;
         let option = |option: &'a syntax::Expr| self.scope(option.span, |this| this.value(option, env, want));
         let options = call.arguments.iter().map(option).collect::<Result<_>>()?;
-        Ok(Op::Best(Box::new(Best { goal, options, loops, filter })))
+        let spans = call.arguments.iter().map(|option| option.span).collect();
+        Ok(Op::Best(Box::new(Best { goal, options, spans, loops, filter })))
     }
 
     /// What a loop goes over. Only the first may roll for that, before the choice is made.

@@ -102,7 +102,10 @@ impl<'a> Lowerer<'a> {
         let face = variable(self, &one.name);
         let count = one.count_name.as_ref().map(|word| variable(self, word));
         let body = self.scope(call.arguments[0].span, |this| this.each_body(call, index + 1, span, env))?;
-        Ok(self.pool_at(PoolOp::Each(Box::new(Each { over, face, count, body })), span))
+        let is_played = self.may_lead_back(body);
+        let over = if is_played { self.listing(over)? } else { over };
+        let pool = self.pool_at(PoolOp::Each(Box::new(Each { over, face, count, body })), span);
+        if is_played { self.listing(pool) } else { Ok(pool) }
     }
 
     /// What one turn of the loops before this index gives.

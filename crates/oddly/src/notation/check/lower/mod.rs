@@ -60,6 +60,8 @@ struct Lowerer<'a> {
     trace: Option<u32>,
     /// How many calls are being written out.
     calls_open: usize,
+    /// The function at hand can call itself.
+    is_in_recursion: bool,
     /// The number of the function for each definition, and for what is wanted of it.
     functions: FxHashMap<(usize, Want), usize>,
     waiting: Vec<Waiting>,
@@ -122,6 +124,7 @@ impl<'a> Lowerer<'a> {
             scopes: Vec::new(),
             trace: None,
             calls_open: 0,
+            is_in_recursion: false,
             functions: FxHashMap::default(),
             waiting: Vec::new(),
             is_lowered: vec![false; sheet.definitions.len()],
@@ -147,6 +150,7 @@ impl<'a> Lowerer<'a> {
                 self.waiting_functions()?;
             }
         }
+        self.record_words();
         for index in 0..self.program.outputs.len() {
             self.program.outputs[index].results =
                 results_of(self.program.outputs[index].body, &self.program, &self.arguments);

@@ -265,6 +265,18 @@ impl<'a> Lowerer<'a> {
         }
     }
 
+    /// Gives each name of the tree the word that it stands for.
+    pub(super) fn record_words(&mut self) {
+        for (word, locals) in self.frames.iter().flat_map(|frame| &frame.locals) {
+            let slots = locals.iter().flat_map(|local| match self.locals[*local] {
+                Local::Bound(bound) => [bound.single, bound.pool],
+                Local::Single(slot) | Local::Listed(slot) | Local::Parameter { slot, .. } => [Some(slot), None],
+                Local::Fresh { .. } => [None, None],
+            });
+            slots.flatten().for_each(|slot| self.program.names[slot.index()].word = Some(word.to_string()));
+        }
+    }
+
     /// The words that mean something here.
     fn known_words(&self, mut env: Env) -> Vec<&str> {
         let mut words: Vec<&str> = self.outline.definitions.keys().copied().collect();

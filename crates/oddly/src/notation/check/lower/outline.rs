@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::error::{Error, Result};
-use crate::graph::components;
+use crate::graph::Groups;
 use crate::limits::MAX_FIELDS;
 use crate::notation::syntax::{Expr, Node, Sheet, Source, Word};
 use crate::options::{Options, Sweep};
@@ -102,7 +102,7 @@ impl<'a> Outline<'a> {
         }
         self.is_recursive = vec![false; callees.len()];
         self.may_give_pool = vec![false; callees.len()];
-        for group in &components(&callees) {
+        for group in Groups::of_all(&callees).iter().map(|group| group.members) {
             let is_recursive = group.len() > 1 || callees[group[0] as usize].contains(&group[0]);
             // What a name in a definition stands for is not known here, so it may be a pool.
             let gives_pool =

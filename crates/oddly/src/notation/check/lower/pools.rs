@@ -5,7 +5,8 @@ use std::sync::Arc;
 use super::names::{Env, Local, Meaning};
 use super::{Lowerer, Want};
 use crate::error::{Result, Span};
-use crate::notation::check::program::{Definition, Slots};
+use crate::notation::check::facts::Slots;
+use crate::notation::check::program::Definition;
 use crate::notation::check::tree::*;
 use crate::notation::spell::spelled;
 use crate::notation::syntax::{self, Node, Source};
@@ -33,7 +34,7 @@ impl<'a> Lowerer<'a> {
         let op = match &expr.node {
             Node::Dice(term) => return self.term(term, env),
             Node::Brackets(inner) => return self.pool(inner, env),
-            _ if !self.may_be_pool(expr, env) => PoolOp::One(self.single(expr, env)?),
+            _ if !self.may_be_pool(expr, env) => self.one_of(expr, env)?,
             Node::Name(word) => return self.named_pool(expr, word, env),
             Node::Call(call) => return self.called_pool(expr, call, env),
             Node::Let(bindings, body) => {
@@ -55,6 +56,27 @@ impl<'a> Lowerer<'a> {
             _ => return self.listed_pool(expr, env),
         };
         Ok(self.pool_at(op, expr.span))
+    }
+
+    /// Whether a part may call the definition that it is in. It is then played out move by move, and has no odds that a
+    /// plan for dice could use. So a pool that holds it gets its dice as a value.
+    pub(super) fn may_lead_back(&self, expr: Expr) -> bool {
+        self.is_in_recursion && self.program[expr].facts.comes_round
+    }
+
+    /// A single value as one die.
+    fn one_of(&mut self, expr: &'a syntax::Expr, env: Env) -> Result<PoolOp> {
+        let value = self.single(expr, env)?;
+        Ok(PoolOp::One(if self.may_lead_back(value) { self.known(value)? } else { value }))
+    }
+
+    /// The same dice, rolled beforehand as a value.
+    pub(super) fn listing(&mut self, mut pool: Pool) -> Result<Pool> {
+        let span = pool.place.span;
+        self.list_outer_pools(&mut pool, usize::MAX)?;
+        let listed = self.add(Op::Ask(Box::new(Ask { asking: Asking::Listed, pools: vec![pool] })), span)?;
+        let known = self.known(listed)?;
+        Ok(self.pool_at(PoolOp::One(known), span))
     }
 
     /// The dice of something that can only give them as a value.
@@ -100,8 +122,8 @@ impl<'a> Lowerer<'a> {
             }
             Source::Members { members: written, .. } => {
                 for member in written {
-                    let total = self.single(member, env)?;
-                    members.push(self.pool_at(PoolOp::One(total), member.span));
+                    let total = self.one_of(member, env)?;
+                    members.push(self.pool_at(total, member.span));
                 }
             }
             Source::Loose { terms, constant: added } => {

@@ -39,7 +39,8 @@ impl<'a> Lowerer<'a> {
         }
         let mut has_name = false;
         expr.visit(&mut |part| has_name |= matches!(part.node, Node::Name(_)));
-        !has_name
+        // Each call that can come round is played out for itself.
+        !has_name && !self.can_come_round(expr)
     }
 
     pub(super) fn single(&mut self, expr: &'a syntax::Expr, env: Env) -> Result<Expr> {

@@ -8,7 +8,7 @@ use super::outline::POOL_WORDS;
 use super::{Lowerer, Want};
 use crate::error::{Error, Note, Result, Span};
 use crate::notation::arithmetic::{Function, Operator};
-use crate::notation::check::program::PoolNames;
+use crate::notation::check::facts::PoolNames;
 use crate::notation::check::questions::QUESTIONS;
 use crate::notation::check::tree::*;
 use crate::notation::spell::spelled;
@@ -138,10 +138,12 @@ impl<'a> Lowerer<'a> {
             (None, "lowest") => return self.keep(Ranks::At(End::Bottom), expr, call, env),
             (None, "only") => return self.tested(&arguments[0], span, env, Tested::AreKept),
             (None, "each") => return self.each(call, 0, span, env),
-            (None, "repeat") => PoolOp::Repeat {
-                times: self.known_value(&arguments[0], env)?,
-                each: self.repeated(&arguments[1], env)?,
-            },
+            (None, "repeat") => {
+                let times = self.known_value(&arguments[0], env)?;
+                let each = self.repeated(&arguments[1], env)?;
+                let pool = self.pool_at(PoolOp::Repeat { times, each }, span);
+                return if self.may_lead_back(each) { self.listing(pool) } else { Ok(pool) };
+            }
             (None, "join") => PoolOp::Join(arguments.iter().map(|pool| self.pool(pool, env)).collect::<Result<_>>()?),
             (None, "without") => {
                 PoolOp::Without(Box::new([self.dice(&arguments[0], env)?, self.pool(&arguments[1], env)?]))

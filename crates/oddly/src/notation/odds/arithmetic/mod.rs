@@ -3,7 +3,6 @@
 //! The plain way is to go through every pair of values. `1000d6 + 3 > 3500` needs none of that, since sums of dice
 //! stay unlisted through adding, comparing, and multiplying or dividing by a constant.
 
-mod means;
 mod quotient;
 mod records;
 mod sums;
