@@ -56,6 +56,8 @@ fn each_form_is_a_plain_roll_in_disguise() {
         ("let r = d6; best(r, d6)", "let r = d6; if r >= 4 then r else d6"),
         ("best(d6, d4 + 1)", "d6"),
         ("worst(d(n) for n in 2..5)", "d2"),
+        ("highest(join(d2, best(2d2, 3d2)))", "4d2kh1"),
+        ("size(best(2d2, 3d2))", "3"),
         // A pool that is chosen keeps its constant, which is on no die.
         ("let p = best({2d2 + 10}kh2, d2); p + size(p)", "2d2 + 12"),
         // Enough names are held at once for the sum to be added up along the way.

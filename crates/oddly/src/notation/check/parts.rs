@@ -201,6 +201,7 @@ impl PoolOp {
         match self {
             PoolOp::Name(name) => visitor(Part::Pool(*name)),
             PoolOp::One(value) => visitor(Part::Expr(value, dice)),
+            PoolOp::Listed(value) => fixed(value),
             PoolOp::Dice(term) => term.visit(Role::Fixed, visitor),
             PoolOp::Group(group) => group.members.iter_mut().for_each(|member| member.visit(dice, visitor)),
             PoolOp::Join(parts) => parts.iter_mut().for_each(|part| part.visit(dice, visitor)),

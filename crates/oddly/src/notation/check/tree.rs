@@ -228,8 +228,10 @@ pub(in crate::notation) struct Pool {
 #[derive(Clone)]
 pub(in crate::notation) enum PoolOp {
     Name(Slot),
-    /// A single value as one die, or the dice of a listed pool.
+    /// A single value as one die.
     One(Expr),
+    /// The dice of a value that rolls none, and may be a listed pool.
+    Listed(Expr),
     Dice(Box<Dice>),
     Group(Box<Group>),
     Cards(Vec<Faces>),

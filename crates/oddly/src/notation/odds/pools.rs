@@ -83,7 +83,7 @@ impl<'a> Evaluator<'a> {
         let store = self.store;
         Ok(Built::plain(match &pool.op {
             PoolOp::Name(name) => return self.named_pool(*name, pools),
-            PoolOp::One(value) => return self.one(*value),
+            PoolOp::One(value) | PoolOp::Listed(value) => return self.one(*value),
             PoolOp::Dice(term) => return self.known_term(term, &mut pools.plan),
             PoolOp::Group(group) => return self.group(group, pools),
             PoolOp::If(condition, pair) => {

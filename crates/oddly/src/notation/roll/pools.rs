@@ -66,7 +66,7 @@ impl<'a> Rolling<'a> {
         let store = &self.checked.store;
         Ok(Fallen::plain(match &pool.op {
             PoolOp::Name(name) => return self.named_pool(*name),
-            PoolOp::One(value) => {
+            PoolOp::One(value) | PoolOp::Listed(value) => {
                 return self.value(*value).map(|value| Fallen { hand: store.hand(value), worth: store.worth(value) });
             }
             PoolOp::Dice(term) => return self.term(term),

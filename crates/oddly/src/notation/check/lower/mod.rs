@@ -254,9 +254,19 @@ impl<'a> Lowerer<'a> {
 
     /// The same value in a form that rolls no dice: if it does, it gets a name.
     fn known(&mut self, expr: Expr) -> Result<Expr> {
-        if !self.program[expr].facts.rolls {
-            return Ok(expr);
-        }
+        if self.program[expr].facts.rolls { self.named(expr) } else { Ok(expr) }
+    }
+
+    /// The same for the number of dice in a pool, which in a game gets a name whenever it is worked out from others.
+    ///
+    /// Odds are remembered by the names that they read. `(min(army, 3))d6` is then three pools, and not one for each army.
+    fn number_of_dice(&mut self, expr: Expr) -> Result<Expr> {
+        let node = &self.program[expr];
+        let is_worked_out = !node.facts.free.is_empty() && !matches!(node.op, Op::Name(_));
+        if self.is_in_recursion && is_worked_out { self.named(expr) } else { self.known(expr) }
+    }
+
+    fn named(&mut self, expr: Expr) -> Result<Expr> {
         let name = self.declare(self.scopes.len(), Definition::Value(expr));
         self.program.add(Op::Name(name), self.program[expr].place, self.meter)
     }

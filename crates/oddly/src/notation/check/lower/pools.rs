@@ -76,14 +76,14 @@ impl<'a> Lowerer<'a> {
         self.list_outer_pools(&mut pool, usize::MAX)?;
         let listed = self.add(Op::Ask(Box::new(Ask { asking: Asking::Listed, pools: vec![pool] })), span)?;
         let known = self.known(listed)?;
-        Ok(self.pool_at(PoolOp::One(known), span))
+        Ok(self.pool_at(PoolOp::Listed(known), span))
     }
 
     /// The dice of something that can only give them as a value.
     pub(super) fn listed_pool(&mut self, expr: &'a syntax::Expr, env: Env) -> Result<Pool> {
         let listed = self.value(expr, env, Want::Listed)?;
         let known = self.known(listed)?;
-        Ok(self.pool_at(PoolOp::One(known), expr.span))
+        Ok(self.pool_at(PoolOp::Listed(known), expr.span))
     }
 
     fn named_pool(&mut self, expr: &'a syntax::Expr, word: &str, env: Env) -> Result<Pool> {
@@ -113,7 +113,7 @@ impl<'a> Lowerer<'a> {
         let mut constant = 0;
         match &term.source {
             Source::Dice { count, sides } => {
-                let count = self.known_value(count, env)?;
+                let count = self.value(count, env, Want::Single).and_then(|count| self.number_of_dice(count))?;
                 let sides = match self.sides(sides, env)? {
                     Sides::Numbered(sides) => Sides::Numbered(self.known(sides)?),
                     listed => listed,
@@ -165,7 +165,7 @@ impl<'a> Lowerer<'a> {
     pub(super) fn list_outer_pools(&mut self, pool: &mut Pool, depth: usize) -> Result<()> {
         match pool.op {
             PoolOp::Name(name) if self.program.name(name).depth < depth => {
-                pool.op = PoolOp::One(self.listed_name(name, pool.place.span)?);
+                pool.op = PoolOp::Listed(self.listed_name(name, pool.place.span)?);
                 Ok(())
             }
             _ => pool

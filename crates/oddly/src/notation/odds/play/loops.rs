@@ -99,7 +99,7 @@ impl<'a> Referee<'_, 'a> {
                 Ok(Hand::gathered(vec![Showing { face: Value::ZERO, dice }], store))
             }
             PoolOp::Each(each) => match each.over.op {
-                PoolOp::One(listed) => self.evaluator.value(listed).map(|listed| store.hand(listed)),
+                PoolOp::Listed(listed) => self.evaluator.value(listed).map(|listed| store.hand(listed)),
                 _ => unreachable!("what such an `each` goes over has been listed"),
             },
             _ => unreachable!("nothing else is gathered"),
