@@ -41,6 +41,7 @@ impl Amount for Wide {
     const ONE: Wide = Wide::ONE;
     const IS_EXACT: bool = false;
 
+    #[inline]
     fn ratio(ways: &Ways, total: &Ways) -> Wide {
         ways.wide() / total.wide()
     }

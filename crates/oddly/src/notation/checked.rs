@@ -10,6 +10,9 @@ use crate::meter::Meter;
 use crate::options::{Dialect, Options};
 use crate::outcome::{Showing, Sort, Store, Value};
 
+/// More dice than this that show one face are written as `7 × 1`.
+const MOST_SPELLED_OUT: u64 = 6;
+
 pub(super) struct Checked {
     pub text: Arc<str>,
     pub title: Option<String>,
@@ -90,7 +93,7 @@ impl Checked {
             }
             Sort::Pool => {
                 let text = |showing: &Showing| match showing.dice {
-                    1 => self.text_of(showing.face),
+                    ..=MOST_SPELLED_OUT => vec![self.text_of(showing.face); showing.dice as usize].join(", "),
                     dice => format!("{dice} × {}", self.text_of(showing.face)),
                 };
                 format!("[{}]", store.hand(value).faces().iter().rev().map(text).collect::<Vec<_>>().join(", "))

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::{Count, Weight, Wide};
+use super::{Count, Weight, Wide, Word};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Ways {
@@ -18,6 +18,12 @@ impl Ways {
 
     pub fn exact(count: Count) -> Ways {
         count.to_u64().map_or(Ways::Exact(count), Ways::Word)
+    }
+
+    #[inline]
+    #[allow(clippy::useless_conversion, reason = "a word has 32 bits on some targets")]
+    pub fn from_words(words: &[Word]) -> Ways {
+        if let [word] = words { Ways::Word((*word).into()) } else { Ways::exact(Count::from_words(words)) }
     }
 
     pub fn count(&self) -> Option<Cow<'_, Count>> {
@@ -40,6 +46,7 @@ impl Ways {
         Ways::Float(self.wide())
     }
 
+    #[inline]
     pub fn wide(&self) -> Wide {
         match self {
             Ways::Word(word) => Wide::of(*word),
@@ -64,12 +71,12 @@ impl Ways {
         exact: fn(&Count, &Count) -> Count,
         float: fn(Wide, Wide) -> Wide,
     ) -> Ways {
-        if let (Ways::Word(a), Ways::Word(b)) = (self, other)
-            && let Some(result) = word(*a, *b)
-        {
-            return Ways::Word(result);
-        }
-        self.slowly(other, exact, float)
+        let quickly = match (self, other) {
+            (Ways::Word(a), Ways::Word(b)) => word(*a, *b).map(Ways::Word),
+            (Ways::Float(a), Ways::Float(b)) => Some(Ways::Float(float(*a, *b))),
+            _ => None,
+        };
+        quickly.unwrap_or_else(|| self.slowly(other, exact, float))
     }
 }
 

@@ -102,12 +102,14 @@ impl Hand {
         let bytes = count * (size_of::<Hand>() + size_of_val(self.faces())) as f64;
         drop(meter.reserve(2.0 * bytes)?);
         meter.charge(bytes as usize)?;
-        let mut subsets = vec![Hand::default()];
-        for &Showing { face, dice } in self.faces() {
-            let with = |lower: &Hand, dice| {
-                Hand(lower.0.iter().copied().chain((dice > 0).then_some(Showing { face, dice })).collect())
-            };
-            subsets = (0..=dice).rev().flat_map(|dice| subsets.iter().map(move |lower| with(lower, dice))).collect();
+        let mut subsets = Vec::with_capacity(count as usize);
+        // The dice that are kept of each face count down like the digits of a number, the lowest face fastest.
+        let mut kept = self.clone();
+        loop {
+            subsets.push(Hand::in_order(kept.0.iter().copied().filter(|showing| showing.dice > 0)));
+            let Some(lowest) = kept.0.iter().position(|showing| showing.dice > 0) else { break };
+            kept.0[lowest].dice -= 1;
+            kept.0[..lowest].copy_from_slice(&self.0[..lowest]);
         }
         crate::paced::sort_short(&mut subsets, |subset| -(subset.size() as i64));
         Ok(subsets)

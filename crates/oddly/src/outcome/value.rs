@@ -3,8 +3,9 @@
 /// A number, a name, a record or a pool. Equal values are the same word, so a value can be an outcome of a table.
 ///
 /// A whole number is its own word, but for the lowest few. Those words are taken for the other sorts of value: they
-/// hold the sort, and a number that the [`Store`](super::Store) gave it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+/// hold the sort, and a number that the [`Store`](super::Store) gave it. `Ord` goes by the word, which is
+/// an order of no meaning but for whole numbers; [`Store::order`](super::Store::order) knows about fractions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) struct Value(i64);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

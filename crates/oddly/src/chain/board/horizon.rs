@@ -15,6 +15,8 @@ use crate::setting::Setting;
 const FIRST_LOOK: usize = 1 << 14;
 /// With this many, a game that seems to have no bound is refused, and any other that still grows may be cut short.
 const LAST_LOOK: usize = 1 << 20;
+/// The same after this much work, for a game whose positions are dear to find.
+const LAST_LOOK_WORK: u64 = 200_000_000;
 const SMALLEST_CUT: usize = 16;
 /// Up to here, each cut that is tried is a quarter larger than the last. From here on it is twice as large.
 const FINE_CUTS: usize = 1 << 10;
@@ -57,6 +59,7 @@ pub(in crate::chain) fn explore(rules: &mut dyn Rules, start: &[Value], context:
 fn find_board(explorer: &mut Explorer, rules: &mut dyn Rules, context: Context) -> Result<Option<Board>> {
     let mut horizon = Horizon { next: Some(SMALLEST_CUT), context };
     let mut look = FIRST_LOOK;
+    let work_before = context.meter.work();
     loop {
         explorer.go_on(rules, look)?;
         let surveyor = Surveyor { positions: &explorer.turn.positions, rules, store: context.store };
@@ -65,7 +68,7 @@ fn find_board(explorer: &mut Explorer, rules: &mut dyn Rules, context: Context) 
             let Some(overflow) = explorer.overflow.take() else { return Ok(None) };
             return horizon.last_cut(board, &surveyor)?.map(Some).ok_or(overflow);
         }
-        let is_last_look = look >= LAST_LOOK;
+        let is_last_look = look >= LAST_LOOK || context.meter.work() - work_before > LAST_LOOK_WORK;
         let growth = if is_last_look || surveyor.sees_large_values() { surveyor.growth(context.meter)? } else { None };
         if let Some(growth) = growth.filter(|growth| growth.seems_endless || is_last_look) {
             if let Some(cut) = horizon.cut(board, &surveyor)? {
@@ -74,14 +77,14 @@ fn find_board(explorer: &mut Explorer, rules: &mut dyn Rules, context: Context) 
                 return horizon.last_cut(board, &surveyor)?.map(Some).ok_or_else(|| never_stops(&growth, &surveyor));
             }
         }
-        look = look.saturating_mul(4);
+        look = look.saturating_mul(2);
     }
 }
 
 impl Horizon<'_> {
     /// The smallest board that leaves out a negligible chance, if the positions so far are enough for that.
     fn cut(&mut self, board: &Board, surveyor: &Surveyor) -> Result<Option<Board>> {
-        while let Some(positions) = self.next.filter(|positions| *positions <= board.len()) {
+        while let Some(positions) = self.next.filter(|positions| *positions <= board.len() && board.has_ends()) {
             let cut = board.up_to(positions);
             self.next = match self.chance_beyond(&cut, surveyor)? {
                 Some(chance) if chance <= self.context.negligible() => return Ok(Some(cut)),
@@ -96,7 +99,7 @@ impl Horizon<'_> {
     /// The same when no more positions will be found. Then it is enough that less than the tail remains.
     fn last_cut(&mut self, board: &Board, surveyor: &Surveyor) -> Result<Option<Board>> {
         let cut = self.cut(board, surveyor)?;
-        if cut.is_some() || self.next.is_none() {
+        if cut.is_some() || self.next.is_none() || !board.has_ends() {
             return Ok(cut);
         }
         let cut = board.up_to(board.len());

@@ -112,6 +112,10 @@ impl Board {
         self.len() + self.moves.items().len()
     }
 
+    pub fn has_ends(&self) -> bool {
+        !self.ends.is_empty()
+    }
+
     pub fn has_sequels(&self) -> bool {
         !self.sequels.is_empty()
     }
@@ -152,6 +156,7 @@ impl Board {
         self.twists[one.twist as usize]
     }
 
+    #[inline]
     pub fn ways(&self, WaysId(id): WaysId) -> Cow<'_, Ways> {
         match id.checked_sub(WaysId::FIRST_LISTED) {
             Some(index) => Cow::Borrowed(&self.large_ways[index as usize]),

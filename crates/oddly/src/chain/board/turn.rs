@@ -1,6 +1,8 @@
 //! How the rules of a game are told to the engine: one position at a time.
 
-use rustc_hash::FxHashMap;
+use std::hash::BuildHasher;
+
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::{Board, Kind, Move, Sequel, Twist, WaysId};
 use crate::chain::amount::Footprint;
@@ -15,6 +17,7 @@ const MOVE_WORK: usize = 40;
 const END_BYTES: usize = 100;
 /// Up to this many moves, each is compared with all before it. More than this are sorted.
 const FEW_MOVES: usize = 12;
+const RECENT_WAYS: usize = 251;
 
 /// A game. A position is a list of values: the first says where in the rules it is, and the rest what is known there.
 pub(crate) trait Rules {
@@ -54,6 +57,8 @@ pub(crate) struct Turn<'a> {
     twist_numbers: FxHashMap<Twist, u32>,
     /// The ends that are one value, by that value.
     certain_ends: FxHashMap<Value, u32>,
+    /// Indexes into the board's list of ways, by a hash of those.
+    recent_ways: [u32; RECENT_WAYS],
     pub(super) footprint: Footprint,
     meter: &'a Meter,
 }
@@ -80,6 +85,7 @@ impl<'a> Turn<'a> {
             moves: Vec::new(),
             twist_numbers: FxHashMap::default(),
             certain_ends: FxHashMap::default(),
+            recent_ways: [0; RECENT_WAYS],
             footprint: Footprint::default(),
             meter,
         })
@@ -189,12 +195,21 @@ impl<'a> Turn<'a> {
     fn ways_id(&mut self, ways: Ways) -> Result<WaysId> {
         match ways {
             Ways::Word(small) if small < WaysId::FIRST_LISTED.into() => Ok(WaysId(small as u32)),
-            _ => {
-                self.footprint.take(ways.row_bytes() as usize, self.meter)?;
-                self.board.is_exact &= ways.is_exact();
-                self.board.large_ways.push(ways);
-                Ok(WaysId(WaysId::FIRST_LISTED + self.board.large_ways.len() as u32 - 1))
-            }
+            _ => self.listed_ways(ways).map(|index| WaysId(WaysId::FIRST_LISTED + index)),
         }
+    }
+
+    /// Their index on the board. The same few dice are rolled at most positions, so recent ways are not listed again.
+    fn listed_ways(&mut self, ways: Ways) -> Result<u32> {
+        let listed = &mut self.board.large_ways;
+        let hash = FxBuildHasher.hash_one(ways.wide().to_f64().to_bits());
+        let recent = &mut self.recent_ways[hash as usize % RECENT_WAYS];
+        if listed.get(*recent as usize) != Some(&ways) {
+            self.footprint.take(ways.row_bytes() as usize, self.meter)?;
+            self.board.is_exact &= ways.is_exact();
+            *recent = listed.len() as u32;
+            listed.push(ways);
+        }
+        Ok(*recent)
     }
 }

@@ -14,7 +14,7 @@ use crate::meter::Meter;
 use crate::number::{Count, Rational, Weight};
 
 /// Exact arithmetic is so dear that a good order pays for all but the narrowest cycles.
-const NARROW: i32 = 2;
+const NARROW: usize = 2;
 /// A common divisor costs about as much as so many products.
 const DIVISOR_PRODUCTS: usize = 12;
 

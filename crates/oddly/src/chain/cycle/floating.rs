@@ -14,7 +14,7 @@ use crate::meter::Meter;
 use crate::number::Wide;
 
 /// With no more neighbours than this, a better order would cost more to find than it saves.
-const NARROW: i32 = 24;
+const NARROW: usize = 24;
 const LINK_WORK: usize = 5;
 const STATE_WORK: usize = 30;
 const STATE_BYTES: usize = 100;
@@ -137,7 +137,9 @@ impl Removal {
 
     fn forward(&self, chances: &mut [Wide]) {
         let pass_on = |chance: Wide, links: &[Link<Wide>], chances: &mut [Wide]| {
-            links.iter().for_each(|link| chances[link.to as usize] += chance * link.chance);
+            if !chance.is_zero() {
+                links.iter().for_each(|link| chances[link.to as usize] += chance * link.chance);
+            }
         };
         for rank in 0..chances.len() {
             pass_on(chances[rank], self.onward.get(rank), chances);

@@ -29,25 +29,10 @@ impl Order {
         Order { states, ranks }
     }
 
-    /// The order in which the states are numbered, if no state has more than `most` neighbours at its turn.
-    ///
-    /// Those neighbours are all among the later states that have a link to or from one that has been removed.
-    pub fn as_numbered<A>(cycle: &Cycle<A>, most: i32) -> Option<Order> {
-        let mut first_neighbours: Vec<u32> = (0..cycle.len() as u32).collect();
-        for state in 0..cycle.len() {
-            for link in cycle.links.get(state) {
-                let later = state.max(link.to as usize);
-                first_neighbours[later] = first_neighbours[later].min(link.to.min(state as u32));
-            }
-        }
-        let mut opened = vec![0; cycle.len()];
-        first_neighbours.iter().for_each(|first| opened[*first as usize] += 1);
-        let mut open = 0;
-        let is_narrow = opened.iter().all(|opened| {
-            open += opened - 1;
-            open <= most
-        });
-        is_narrow.then(|| Order::new((0..cycle.len() as u32).collect()))
+    /// The order in which the states are numbered, if no state gains more than `most` links from those before it.
+    pub fn as_numbered<A>(cycle: &Cycle<A>, most: usize) -> Option<Order> {
+        let is_good = count_hubs(cycle) <= most || widest_front(cycle) <= most;
+        is_good.then(|| Order::new((0..cycle.len() as u32).collect()))
     }
 
     /// Always removes a state with the fewest neighbours.
@@ -84,6 +69,39 @@ impl Order {
         }
         Ok(Order::new(states))
     }
+}
+
+/// How many states have a link from an earlier one. Only links to those are ever gained.
+///
+/// In Pig they are the start of my turn and the start of yours.
+fn count_hubs<A>(cycle: &Cycle<A>) -> usize {
+    let mut is_hub = vec![false; cycle.len()];
+    for state in 0..cycle.len() {
+        cycle.links.get(state).iter().for_each(|link| is_hub[link.to as usize] |= link.to as usize > state);
+    }
+    is_hub.into_iter().filter(|is_hub| *is_hub).count()
+}
+
+/// The most states that, at any turn, are still there and have a link to or from one that has been removed.
+///
+/// In a walk along a line there is just one.
+fn widest_front<A>(cycle: &Cycle<A>) -> usize {
+    let mut first_neighbours: Vec<u32> = (0..cycle.len() as u32).collect();
+    for state in 0..cycle.len() {
+        for link in cycle.links.get(state) {
+            let later = state.max(link.to as usize);
+            first_neighbours[later] = first_neighbours[later].min(link.to.min(state as u32));
+        }
+    }
+    let mut joining = vec![0; cycle.len()];
+    first_neighbours.iter().for_each(|first| joining[*first as usize] += 1);
+    let mut front = 0;
+    let mut widest = 0;
+    for joining in joining {
+        front = front + joining - 1;
+        widest = widest.max(front);
+    }
+    widest
 }
 
 /// For each state, the others that it has a link to or from, in ascending order.

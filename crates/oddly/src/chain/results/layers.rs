@@ -144,7 +144,7 @@ impl<A: Amount> Layers<A> {
         for (difference, passages) in &self.stairs {
             context.meter.charge(LAYER_WORK + passages.len() * A::ONE.work())?;
             let next = layer_at(&mut self.waiting, base.after(*difference, context.store)?, self.states, flow)?;
-            for passage in passages {
+            for passage in passages.iter().filter(|passage| !visits[passage.from].is_zero()) {
                 next.chances[passage.to].add(&visits[passage.from].times(&passage.chance));
             }
         }

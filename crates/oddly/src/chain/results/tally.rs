@@ -6,12 +6,11 @@ use rustc_hash::FxHashMap;
 
 use crate::chain::amount::Amount;
 
-/// Up to this many keys are searched one by one.
-const FEW: usize = 8;
+/// Up to this many rows are kept in order, since keys mostly come so. Any more get an index.
+const MOST_SORTED: usize = 2048;
 
 #[derive(Clone)]
 pub(super) struct Tally<K, A> {
-    /// In the order first added.
     rows: Vec<(K, A)>,
     #[allow(clippy::box_collection, reason = "it keeps a tally with no index small")]
     index: Option<Box<FxHashMap<K, u32>>>,
@@ -23,7 +22,7 @@ impl<K, A> Default for Tally<K, A> {
     }
 }
 
-impl<K: Copy + Eq + Hash, A: Amount> Tally<K, A> {
+impl<K: Copy + Ord + Hash, A: Amount> Tally<K, A> {
     pub fn rows(&self) -> &[(K, A)] {
         &self.rows
     }
@@ -38,32 +37,39 @@ impl<K: Copy + Eq + Hash, A: Amount> Tally<K, A> {
     }
 
     pub fn get(&self, key: K) -> Option<&A> {
-        self.row_of(key).map(|row| &self.rows[row].1)
+        self.row_of(key).ok().map(|row| &self.rows[row].1)
     }
 
+    /// The row of a key, or else where that would go.
     #[inline]
-    fn row_of(&self, key: K) -> Option<usize> {
+    fn row_of(&self, key: K) -> Result<usize, usize> {
         match &self.index {
-            Some(index) => index.get(&key).map(|row| *row as usize),
-            None => self.rows.iter().position(|(known, _)| *known == key),
+            Some(index) => index.get(&key).map(|row| *row as usize).ok_or(self.rows.len()),
+            None if self.rows.last().is_none_or(|(last, _)| *last < key) => Err(self.rows.len()),
+            None => self.rows.binary_search_by_key(&key, |(known, _)| *known),
         }
     }
 
     /// Says whether the key is new.
     #[inline]
     pub fn add(&mut self, key: K, amount: A) -> bool {
-        if let Some(row) = self.row_of(key) {
-            self.rows[row].1.add(&amount);
-            return false;
+        let row = self.row_of(key);
+        match row {
+            Ok(row) => self.rows[row].1.add(&amount),
+            Err(row) => self.insert(row, key, amount),
         }
-        if self.rows.len() >= FEW {
-            let rows = &self.rows;
-            let index = self.index.get_or_insert_with(|| Box::new(rows.iter().map(|(key, _)| *key).zip(0..).collect()));
-            index.insert(key, rows.len() as u32);
-        } else if self.rows.is_empty() {
+        row.is_err()
+    }
+
+    fn insert(&mut self, row: usize, key: K, amount: A) {
+        if self.rows.is_empty() {
             self.rows.reserve_exact(2);
         }
-        self.rows.push((key, amount));
-        true
+        self.rows.insert(row, (key, amount));
+        if let Some(index) = &mut self.index {
+            index.insert(key, row as u32);
+        } else if self.rows.len() > MOST_SORTED {
+            self.index = Some(Box::new(self.rows.iter().map(|(key, _)| *key).zip(0..).collect()));
+        }
     }
 }

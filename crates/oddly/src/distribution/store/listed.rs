@@ -87,7 +87,7 @@ impl Listed {
     pub fn row_ways(&self, row: usize) -> Ways {
         match self {
             Listed::Floats(table, _) => Ways::Float(table.weights[row]),
-            _ => Ways::exact(Count::from_words(self.ways(row))),
+            _ => Ways::from_words(self.ways(row)),
         }
     }
 

@@ -1,5 +1,7 @@
 //! The options of `best(...)` and `worst(...)`. `best(aim(n) for n in 1..3)` has three.
 
+use std::sync::Arc;
+
 use smallvec::SmallVec;
 
 use super::Evaluator;
@@ -10,6 +12,8 @@ use crate::notation::world::World;
 use crate::outcome::{Hand, Value};
 
 const OPTION_WORK: usize = 20;
+/// Their memory is not counted, so longer lists are made again each time.
+const MOST_REMEMBERED_SUBSETS: usize = 64;
 
 /// One option.
 #[derive(Clone)]
@@ -46,7 +50,7 @@ impl<'a> Evaluator<'a> {
     /// Adds each turn of these loops, given the values of those before.
     fn add_turns(&mut self, best: &'a Best, loops: &[Loop], options: &mut Options) -> Result<()> {
         let Some((Loop { name, over }, inner)) = loops.split_first() else { return self.add_options(best, options) };
-        for value in self.values_of_loop(*over)? {
+        for &value in self.values_of_loop(*over)?.iter() {
             self.bind(*name, value);
             self.add_turns(best, inner, options)?;
         }
@@ -79,7 +83,7 @@ impl<'a> Evaluator<'a> {
         Err(self.program.about(error, expr).with_hint("roll them first, with let"))
     }
 
-    fn values_of_loop(&mut self, over: Over) -> Result<Vec<Value>> {
+    fn values_of_loop(&mut self, over: Over) -> Result<Arc<[Value]>> {
         let faces = |hand: Hand| hand.faces().iter().map(|showing| showing.face).collect();
         match over {
             Over::Range { first, last } => {
@@ -88,10 +92,21 @@ impl<'a> Evaluator<'a> {
             }
             Over::Faces(pool) => self.settled(pool).and_then(|()| Ok(faces(self.store.hand(self.value(pool)?)))),
             Over::Subsets(pool) => {
-                self.settled(pool)?;
-                let hand = self.store.hand(self.value(pool)?);
-                hand.subsets(self.meter)?.iter().map(|subset| self.store.pool(subset)).collect()
+                let pool = self.settled(pool).and_then(|()| self.value(pool))?;
+                self.subsets(pool)
             }
         }
+    }
+
+    fn subsets(&mut self, pool: Value) -> Result<Arc<[Value]>> {
+        if let Some(subsets) = self.memory.subsets.get(&[pool]) {
+            return Ok(subsets);
+        }
+        let hands = self.store.hand(pool).subsets(self.meter)?;
+        let subsets = hands.iter().map(|hand| self.store.pool(hand)).collect::<Result<_>>()?;
+        if hands.len() <= MOST_REMEMBERED_SUBSETS {
+            self.memory.subsets.put(&[pool], &subsets, self.meter)?;
+        }
+        Ok(subsets)
     }
 }

@@ -28,6 +28,8 @@ pub(in crate::notation) struct Memory {
     pub notes: Vec<Note>,
     odds: Cache<Measured>,
     pub(super) joints: Cache<Measured<Arc<Joint>>>,
+    /// The choices of dice from a pool, by that pool.
+    pub(super) subsets: Cache<Arc<[Value]>>,
     /// The latest few.
     pub(super) rounds: Vec<Rounds>,
     followings: Vec<Following>,

@@ -191,6 +191,7 @@ impl<'a> World<'a> for Evaluator<'a> {
 
     /// The node rolls no dice, so its odds have one outcome.
     fn value_of_other(&mut self, expr: Expr) -> Result<Value> {
+        debug_assert!(!self.program[expr].facts.rolls);
         match self.odds(expr)? {
             Odds::Certain(value) => Ok(value),
             odds => Ok(Value::of_word(odds.values(self.store, self.meter)?.outcome(0))),

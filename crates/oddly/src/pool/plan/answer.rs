@@ -26,6 +26,11 @@ impl Plan<'_> {
         {
             return Ok(Odds::of_sum(sum));
         }
+        if let (true, [Dice(Sharing::Loose(loose))]) = (question.needs().lists_rolls, &pools[..])
+            && let Some(rolls) = super::list::few_rolls(loose, self.store, self.meter)?
+        {
+            return Ok(Odds::of_values(rolls));
+        }
         let pools = pools.into_iter().map(|dice| self.share(dice)).collect::<Result<_>>()?;
         let mut asked = [Asked { question, pools }];
         self.check_faces(&mut asked)?;

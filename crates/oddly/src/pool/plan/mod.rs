@@ -4,6 +4,7 @@
 //! and it is the same roll for all of them. Building a plan rolls nothing: [`answer`] does that.
 
 mod answer;
+mod list;
 mod loose;
 mod node;
 
