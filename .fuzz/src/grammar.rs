@@ -32,6 +32,8 @@ pub const NOTATION: Grammar = &[
             "let p = $P; let q = $E; $E given $B",
             "let p = $P; let q = $E; $W",
             "def f(p, fresh q) = $E; let p = $P; f($P, $E) + f(p, $E)",
+            "def h(p, q) = if $B then $E else $E + h($P, $E); h($P, 3)",
+            "def h(p, q) = if q < 1 then $E else best($E, $E - h(p, q - d2 + 1), max($E, h($P, q - 1))); h($P, 2)",
             "def g(p, q) = $P; let p = $P; let q = $E; $Q(g($P, $E)) + $E",
         ],
     ),

@@ -96,6 +96,14 @@ fn the_examples_give_known_answers() {
         ("farkle.oddly", "2.31%"),
         // With 24 lands: the sum of C(24, k) C(36, 7 - k) / C(60, 7) for k from 2 to 4.
         ("mulligan.oddly", "77.46%"),
+        // A path to three failures has a chance of 3239/8000 in all.
+        ("death-saves.oddly", "40.49%"),
+        // Ten against ten is 0.568 in Osborne, "Markov chains for the Risk board game revisited" (2003).
+        ("risk-battle.oddly", "56.76%"),
+        // Of six shots that each hit in 2 of 3, every second hit slays: (4 - (1 - 1/729) / 2) / 2.
+        ("no-spill.oddly", "1.75"),
+        // Rolling on gains 20/6 and risks a sixth of the pot.
+        ("push-your-luck.oddly --choices", "20..25"),
         ("bot.sh", r#"{"id":5,"format":1,"error""#),
     ];
     let examples = root().join("examples");

@@ -107,3 +107,15 @@ fn a_program_is_not_rolled() {
     assert!(run.status == 2 && run.err.contains("cannot be rolled"), "{}", run.err);
     assert_eq!(batch(json!({"program": "output 2d6", "roll": true}))["error"]["code"], "bad-request");
 }
+
+#[test]
+fn a_strategy_is_in_text_csv_and_json() {
+    let folder = folder_with(&[("pig", "def turn(pot) = best(pot, if d6 == 1 then 0 else turn(pot + 1))\nturn(0)")]);
+    let report = in_folder(&folder, "run pig --choices --format json").json();
+    let rules = &report["outputs"][0]["choices"][0]["rules"];
+    // At 5, going on is worth 5/6 of 6, and of equals the first is taken.
+    assert_eq!(each(rules, "values"), json!([[{"from": 0, "to": 4}], [{"from": 5, "to": 5}]]));
+    assert_eq!(rules[1]["take"], "pot");
+    assert!(in_folder(&folder, "run pig --choices").out.contains("0..4"));
+    assert!(in_folder(&folder, "run pig --choices --format csv").out.contains(r#","turn",5,"pot",5.0,1"#));
+}
