@@ -20,6 +20,8 @@ pub(crate) const MAX_PARTS: usize = 2_000_000;
 /// While a sheet is rolled, the calls that wait for a result, other than as the last term of a sum. A browser's stack
 /// cannot grow.
 pub(crate) const MAX_OPEN_CALLS: usize = if cfg!(target_family = "wasm") { MAX_NESTING } else { 100_000 };
+/// Rounds and games that can go on without limit are followed until less than this chance remains.
+pub(crate) const RARE_TAIL: f64 = 1e-12;
 /// Further notes on one text are left out.
 pub(crate) const MAX_NOTES: usize = 100;
 

@@ -123,9 +123,21 @@ fn play_with_no_last_result_says_so() {
 }
 
 #[test]
+fn a_mean_that_cannot_be_trusted_has_a_note() {
+    let notes = |sheet: &str| oddly::run(sheet, &Options::new()).unwrap().notes().to_vec();
+    assert!(notes("def pay(n) = if d2 == 1 then n else pay(2 * n)\npay(1)")[0].message().contains("far off"));
+    assert!(!notes(TRIES)[0].message().contains("far off"));
+    let passing = |mine: &str, yours: &str| notes(&format!("def me = best({mine})\ndef you = worst({yours})\nme"));
+    assert_eq!(passing("d6, you", "d10, me")[0].code(), "standoff");
+    assert_eq!(passing("you, d6", "me, d10")[0].code(), "standoff");
+    assert!(passing("you, d6", "me, d6").is_empty() && passing("you, d10", "me, d6").is_empty());
+}
+
+#[test]
 fn refusals_say_what_goes_on() {
     for (sheet, code, words) in [
         ("def up(n) = up(n + 1)\nup(0)", "endless-play", "the argument `n` of `up` keeps growing"),
+        ("def go(n) = if n == 0 then 0 else go(n - 3)\ngo(10)", "endless-play", "`n` of `go` keeps falling"),
         ("def go(n) = if n == 3 then go(n) else if n == 0 then 0 else go(d4 - 1)\ngo(1)", "endless-play", "`go(3)`"),
         ("def wait = best(wait, wait + 0)\nwait", "endless-play", "`wait`"),
         ("def more = best(1 + more, 0)\nmore", "unbounded-mean", "no bound"),

@@ -97,7 +97,7 @@ fn unrolled(game: &Game) -> Table {
 }
 
 fn solved(game: &Game, precision: Precision) -> Table {
-    let report = oddly::run(&sheet(game), &Options::new().precision(precision));
+    let report = oddly::run(sheet(game), &Options::new().precision(precision));
     let report = report.unwrap_or_else(|error| panic!("{}: {error}", sheet(game)));
     let odds = report.outputs()[0].distribution().unwrap();
     odds.outcomes().map(|result| (result, odds.exactly(result).to_f64())).collect()

@@ -18,7 +18,7 @@ mod visits;
 
 pub(crate) use board::{Next, Rules, Turn, Twist};
 
-use crate::error::{Error, Result};
+use crate::error::{Error, Note, Result};
 use crate::graph::Edge;
 use crate::meter::Meter;
 use crate::number::Wide;
@@ -28,6 +28,9 @@ use solve::Solution;
 
 /// Play is followed this much further than its tail, so that the last rows that are shown have their digits right.
 const TAIL_MARGIN: f64 = 1e-9;
+
+/// A result beyond this can move the deviation, even with a chance of 1e-12.
+const LARGE_RESULT: u64 = 100_000;
 
 /// So many positions are looked at for one that an error can name.
 const MOST_TRIED: usize = 1000;
@@ -97,6 +100,27 @@ impl Game {
     /// Whether play has no last result, so that the rarest were left out.
     pub fn is_cut_short(&self) -> bool {
         self.solution.is_cut_short
+    }
+
+    /// What a reader of the odds should know.
+    pub fn notes(&self) -> Vec<Note> {
+        let mut notes = Vec::new();
+        if self.is_cut_short() {
+            let message = "this play can go on without limit; it is cut off where a chance of less than 1e-12 remains";
+            let is_large = |result: i64| Value::plain(result).is_some() && result.unsigned_abs() > LARGE_RESULT;
+            notes.push(match self.odds() {
+                Odds::Values(table) if table.lowest().into_iter().chain(table.highest()).any(is_large) => Note::new(
+                    "play-cut",
+                    format!("{message}, whose results are so large that the mean and deviation may be far off"),
+                ),
+                _ => Note::new("play-cut", message),
+            });
+        }
+        if self.solution.choices.has_standoff {
+            let message = "both sides would rather pass than stop, and the answer depends on which is made to give way";
+            notes.push(Note::new("standoff", message).with_hint("limit the passes, or say what two in a row give"));
+        }
+        notes
     }
 
     /// Whether every position that any strategy can reach has been solved.

@@ -125,7 +125,7 @@ impl Solving<'_> {
     }
 
     fn cannot_be_exact(&self) -> Error {
-        let error = Error::input("never-exact", "this play has no last result, so its odds cannot be exact");
+        let error = Error::input("never-exact", "this play can go on without limit, so its odds cannot be exact");
         let hint = format!("stop it at some number, or leave out {}", Setting::Exact);
         self.at_one_of(error.with_hint(hint), std::iter::once(START))
     }

@@ -20,8 +20,16 @@ pub(super) struct Growth {
     /// The position in which it is largest.
     pub position: usize,
     pub name: Option<String>,
+    /// It is below 0.
+    pub is_falling: bool,
     /// It is far past the rules' numbers, and nothing else is on its way to one of those.
     pub seems_endless: bool,
+}
+
+impl Growth {
+    pub fn verb(&self) -> &'static str {
+        if self.is_falling { "falling" } else { "growing" }
+    }
 }
 
 /// One thing that is measured: a value of the positions at one place in the rules, or a field of that value.
@@ -81,7 +89,7 @@ pub(super) struct Surveyor<'a> {
 impl Surveyor<'_> {
     /// Numbers above this are far past those of the rules and of the start.
     fn bound(&self) -> u64 {
-        self.rules.largest_number().max(self.largest_in(super::START)).saturating_mul(2)
+        self.rules.largest_number().unwrap_or(u64::MAX).max(self.largest_in(super::START)).saturating_mul(2)
     }
 
     fn largest_in(&self, position: usize) -> u64 {
@@ -105,8 +113,9 @@ impl Surveyor<'_> {
         let growing = readings.iter().filter(|(_, reading)| reading.furthest > half);
         let named = growing.map(|(gauge, reading)| {
             let name = self.rules.name_of(self.positions.get(reading.furthest), gauge.index);
+            let is_falling = reading.size() > reading.highest.max(0).unsigned_abs();
             let seems_endless = reading.size() > bound && !has_goal;
-            (reading.size(), Growth { position: reading.furthest, name, seems_endless })
+            (reading.size(), Growth { position: reading.furthest, name, is_falling, seems_endless })
         });
         let telling = |(size, growth): &(u64, Growth)| (growth.seems_endless, growth.name.is_some(), *size);
         Ok(named.max_by_key(telling).map(|(_, growth)| growth))

@@ -8,6 +8,7 @@ use super::{Board, Rules};
 use crate::chain::{Context, Solving};
 use crate::error::{Error, Result};
 use crate::number::Wide;
+use crate::options::Precision;
 use crate::outcome::{Numbering, Value};
 use crate::setting::Setting;
 
@@ -68,9 +69,14 @@ fn find_board(explorer: &mut Explorer, rules: &mut dyn Rules, context: Context) 
             let Some(overflow) = explorer.overflow.take() else { return Ok(None) };
             return horizon.last_cut(board, &surveyor)?.map(Some).ok_or(overflow);
         }
-        let is_last_look = look >= LAST_LOOK || context.meter.work() - work_before > LAST_LOOK_WORK;
+        let is_late = look >= LAST_LOOK || context.meter.work() - work_before > LAST_LOOK_WORK;
+        let is_last_look = is_late && rules.largest_number().is_some();
         let growth = if is_last_look || surveyor.sees_large_values() { surveyor.growth(context.meter)? } else { None };
-        if let Some(growth) = growth.filter(|growth| growth.seems_endless || is_last_look) {
+        // If the rules cannot be read, any game may be one with no bound.
+        let may_be_endless = rules.largest_number().is_none() && context.meter.precision != Precision::Exact;
+        if may_be_endless && let Some(cut) = horizon.cut(board, &surveyor)? {
+            return Ok(Some(cut));
+        } else if let Some(growth) = growth.filter(|growth| growth.seems_endless || is_last_look) {
             if let Some(cut) = horizon.cut(board, &surveyor)? {
                 return Ok(Some(cut));
             } else if growth.seems_endless && is_last_look {
@@ -124,14 +130,15 @@ fn at_growth(error: Error, growth: &Growth, surveyor: &Surveyor) -> Error {
 
 fn never_stops(growth: &Growth, surveyor: &Surveyor) -> Error {
     let name = growth.name.as_deref().unwrap_or("a result");
-    let error = Error::input("endless-play", format!("this play may never end: {name} keeps growing"));
-    at_growth(error.with_hint("stop at some number, as in if n >= 100 then n else ..."), growth, surveyor)
+    let error = Error::input("endless-play", format!("this play may never end: {name} keeps {}", growth.verb()));
+    let test = if growth.is_falling { "n <= 0" } else { "n >= 100" };
+    at_growth(error.with_hint(format!("stop at some number, as in if {test} then n else ...")), growth, surveyor)
 }
 
 fn out_of_room(error: Error, growth: &Growth, surveyor: &Surveyor) -> Error {
     let Some(name) = &growth.name else { return error };
     let positions = surveyor.positions.len();
-    let message = format!("{}: after {positions} positions, {name} is still growing", error.message());
+    let message = format!("{}: after {positions} positions, {name} is still {}", error.message(), growth.verb());
     let hint = format!("stop it sooner, or raise {}", Setting::MaxMemory);
     at_growth(Error::limit("memory-limit", message).with_hint(hint), growth, surveyor)
 }

@@ -25,7 +25,9 @@ pub(crate) trait Rules {
     fn play(&mut self, position: &[Value], turn: &mut Turn) -> Result<Next>;
 
     /// The largest number that the rules mention. A game whose positions grow far past it seems to have no bound.
-    fn largest_number(&self) -> u64;
+    ///
+    /// `None` if the rules cannot be read, and the values of positions are only labels.
+    fn largest_number(&self) -> Option<u64>;
 
     /// What to call a position: "walk(3)". Those in the middle of a turn are of no use to a reader.
     fn text_of(&self, position: &[Value]) -> Option<String>;

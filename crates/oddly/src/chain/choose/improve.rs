@@ -108,7 +108,7 @@ impl<A: Amount> Chooser<'_, A> {
     /// The choices that play comes to from one, whose players want the opposite of its player.
     ///
     /// `None` if going round does not simply add up: as in `def pass = best(-pass, -1)`, where both sides are one choice.
-    fn opponents_in_loop(&self, start: usize, group: &Group) -> Option<Vec<usize>> {
+    pub(super) fn opponents_in_loop(&self, start: usize, group: &Group) -> Option<Vec<usize>> {
         let board = self.solving.board;
         let mut opponents = Vec::new();
         // For each member, the end at which the first player wants its mean.
@@ -149,10 +149,10 @@ impl<A: Amount> Chooser<'_, A> {
                 has_changed |= std::mem::replace(&mut self.choices.taken[position], first) != first;
             }
         }
-        if !has_changed {
-            return Ok(Settled::Wholly);
+        if has_changed {
+            exits.let_play_end(&mut self.choices, &|place, option| equals.get(place).contains(&(option as u32)))?;
         }
-        exits.let_play_end(&mut self.choices, &|place, option| equals.get(place).contains(&(option as u32)))?;
-        self.judge.settle_cycle(group, &self.choices)
+        self.find_standoffs(group, exits, &equals)?;
+        if has_changed { self.judge.settle_cycle(group, &self.choices) } else { Ok(Settled::Wholly) }
     }
 }

@@ -7,6 +7,7 @@ mod exits;
 mod improve;
 mod mean;
 mod means;
+mod standoff;
 
 use std::cmp::Ordering;
 
@@ -24,12 +25,13 @@ use exits::{Exits, can_end};
 
 const POSITION_WORK: usize = 30;
 
-/// Both are for each position.
 pub(super) struct Choices {
-    /// The index of the option, if it is a choice.
+    /// For each position, the index of the option, if it is a choice.
     pub taken: Vec<u32>,
-    /// Whether some strategy is sure to end from there. Only those count.
+    /// For each, whether some strategy is sure to end from there. Only those count.
     pub can_end: Vec<bool>,
+    /// Somewhere each side would rather pass than stop, so the answer may depend on who gives way.
+    pub has_standoff: bool,
 }
 
 impl Choices {
@@ -81,7 +83,7 @@ pub(super) fn choose<A: Amount>(
     aim: Aim,
 ) -> Result<Option<Choices>> {
     let board = solving.board;
-    let choices = Choices { taken: vec![0; board.len()], can_end: vec![true; board.len()] };
+    let choices = Choices { taken: vec![0; board.len()], can_end: vec![true; board.len()], has_standoff: false };
     let mut chooser = Chooser { solving, judge, aim, choices };
     for group in groups.iter() {
         solving.context.meter.charge(POSITION_WORK * group.members.len())?;

@@ -6,9 +6,10 @@
 use super::Evaluator;
 use super::cases::Measured;
 use super::play::Recording;
-use super::risk::{Among, Following, RARE_TAIL, Risk, Trust};
+use super::risk::{Among, Following, Risk, Trust};
 use crate::distribution::check_condition;
 use crate::error::{Error, Result};
+use crate::limits::RARE_TAIL;
 use crate::notation::check::Output;
 use crate::number::Chance;
 use crate::outcome::{Odds, Value};

@@ -6,10 +6,8 @@
 use smallvec::SmallVec;
 
 use crate::error::Result;
+use crate::limits::RARE_TAIL;
 use crate::pool::{Chain, Chains, enough_depth};
-
-/// Rounds and play with no last result are followed until less than this chance remains.
-pub(super) const RARE_TAIL: f64 = 1e-12;
 
 /// How far things without an end are followed.
 #[derive(Clone, Copy, PartialEq)]

@@ -15,7 +15,7 @@ pub(in crate::notation) use decisions::{Decisions, Recording};
 use super::Evaluator;
 use super::risk::{Risk, Trust};
 use crate::chain::{Context, Game, Next, Rules, Turn, Twist};
-use crate::error::{Error, Note, Result};
+use crate::error::{Error, Result};
 use crate::notation::check::{Best, Expr, Op};
 use crate::notation::world::World;
 use crate::number::Ways;
@@ -41,11 +41,10 @@ impl<'a> Evaluator<'a> {
         let played = Game::play(&mut referee, &position, context).and_then(|game| Ok((referee.risk_of(&game)?, game)));
         self.fallen = fallen;
         let (mut risk, game) = played?;
-        if game.is_cut_short() {
-            let message = "this play has no last result; it is cut off where a chance of less than 1e-12 remains";
-            self.note(Note::new("play-cut", message).at(self.program[start].place.span));
-            risk.has_tail = true;
+        for note in game.notes() {
+            self.note(note.at(self.program[start].place.span));
         }
+        risk.has_tail |= game.is_cut_short();
         self.risk.and(&risk);
         Ok(game.odds().clone())
     }
@@ -118,10 +117,11 @@ impl Rules for Referee<'_, '_> {
         next.map_err(|error| self.located(error, position))
     }
 
-    fn largest_number(&self) -> u64 {
+    fn largest_number(&self) -> Option<u64> {
         let Evaluator { program, store, names, .. } = &*self.evaluator;
         let set = names[..program.sweeps.len()].iter().copied();
-        program.constants(store).chain(set).filter_map(Value::whole).map(i64::unsigned_abs).max().unwrap_or(0)
+        let numbers = program.constants(store).chain(set).filter_map(Value::whole);
+        Some(numbers.map(i64::unsigned_abs).max().unwrap_or(0))
     }
 
     fn text_of(&self, position: &[Value]) -> Option<String> {
