@@ -11,7 +11,9 @@
 //! |---|---|
 //! | Read dice notation | [`odds`], or [`evaluate`] for options, notes and several rolls |
 //! | Run a sheet or an AnyDice program | [`run`] |
-//! | Build a roll in code | [`Distribution`] and [`Pool`] |
+//! | Build a roll in code | [`Distribution`], [`Pool`] and [`Deck`] |
+//! | Have outcomes of your own type | [`Odds`], and [`Pool::fold`] for your own question about dice |
+//! | Play a game to its end, and find the best play | [`Play`] |
 //! | Throw the dice | [`Roller`] |
 //! | Print a table, JSON or a plot | [`Report`] and [`Layout`] |
 //! | Limit time and memory, or force exactness | [`Options`] |
@@ -45,6 +47,7 @@ mod sum;
 mod sweep;
 #[cfg(test)]
 mod testing;
+mod typed;
 
 pub use distribution::{Distribution, View};
 pub use error::{Error, ErrorKind, Note};
@@ -52,6 +55,7 @@ pub use language::run;
 pub use notation::{Roll, Roller, evaluate, odds};
 pub use number::{Chance, Count};
 pub use options::{Dialect, Options, Precision, Progress, Question};
-pub use pool::{Keep, Pool};
+pub use pool::{Deck, Keep, Pool};
 pub use report::{FieldValue, Format, Layout, Output, Report};
 pub use sum::{sum_probabilities, sum_probabilities_with};
+pub use typed::{Odds, Play, Turn};

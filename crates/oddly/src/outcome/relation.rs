@@ -16,6 +16,18 @@ pub(crate) enum Relation {
 }
 
 impl Relation {
+    /// The one that holds of the same orders as a test, which has to pass some and not all.
+    pub fn that(passes: fn(Ordering) -> bool) -> Relation {
+        match [Ordering::Less, Ordering::Equal, Ordering::Greater].map(passes) {
+            [true, false, false] => Relation::Less,
+            [true, true, false] => Relation::AtMost,
+            [false, false, true] => Relation::Greater,
+            [false, true, true] => Relation::AtLeast,
+            [_, true, _] => Relation::Equal,
+            [_, false, _] => Relation::Unequal,
+        }
+    }
+
     /// Whether it holds, given how the left side stands to the right.
     #[inline]
     pub fn holds(self, order: Ordering) -> bool {

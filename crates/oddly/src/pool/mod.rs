@@ -5,11 +5,14 @@
 
 mod additive;
 pub(crate) mod ask;
+mod deck;
 mod depth;
 mod fold;
 mod keep;
 mod modify;
+mod origin;
 mod plan;
+mod questions;
 mod source;
 mod strip;
 pub(crate) mod tail;
@@ -17,18 +20,20 @@ pub(crate) mod tail;
 use std::sync::Arc;
 
 pub(crate) use additive::{RankRun, weighted_ranks};
+pub use deck::Deck;
 pub(crate) use depth::{Chain, Chains, MAX_EXPLODE_DEPTH, enough_depth};
 pub use keep::Keep;
 pub(crate) use keep::{End, Fate, Place, Selection};
 pub(crate) use modify::{Counted, Explode, Extra, Reach, Repeat, Step, Test, modified};
+pub(crate) use origin::Origin;
 pub(crate) use plan::{Asked, Dice, Plan, Shared};
+pub use questions::Answers;
+pub(crate) use questions::{Posed, answer, answers};
 
 use crate::distribution::Distribution;
 use crate::error::{Error, Result};
 use crate::meter::Meter;
 use crate::options::Options;
-use crate::outcome::{Odds, Store};
-use crate::stack::deeper;
 use crate::sum::Sum;
 
 /// Dice and what is done to them, in order. Nothing is computed until a total or a count is asked for.
@@ -46,12 +51,6 @@ use crate::sum::Sum;
 pub struct Pool {
     origin: Origin,
     steps: Vec<Step>,
-}
-
-#[derive(Clone)]
-enum Origin {
-    Alike { dice: u64, die: Distribution },
-    Joined(Vec<Pool>),
 }
 
 impl std::fmt::Debug for Pool {
@@ -129,30 +128,7 @@ impl Pool {
 
     /// The total, left as a sum where the dice do not depend on one another.
     pub(crate) fn sum(&self, meter: &Meter) -> Result<Sum> {
-        let store = Store::new(meter);
-        let mut plan = Plan::new(&store, meter);
-        let dice = self.dice_in(&mut plan)?;
-        match plan.odds(&ask::Total, vec![dice])? {
-            Odds::Total(total) => Ok(total.sum.clone()),
-            odds => Sum::of(&store.numbers_of(&odds.values(&store, meter)?)?, 1),
-        }
-    }
-
-    /// Adds the pool to a plan, with each die showing what it is worth.
-    fn dice_in(&self, plan: &mut Plan) -> Result<Dice> {
-        let counted = match &self.origin {
-            Origin::Alike { dice, die } => {
-                check_dice(*dice, die)?;
-                let die = plan.store.values_of(die)?;
-                modified(plan, Dice::alike(die.clone(), *dice), Some(&die), &self.steps)?
-            }
-            Origin::Joined(pools) => {
-                let members = pools.iter().map(|pool| deeper(|| pool.dice_in(plan))).collect::<Result<_>>()?;
-                let all = plan.join(members)?;
-                modified(plan, all, None, &self.steps)?
-            }
-        };
-        counted.worths(plan)
+        answer(&Posed { question: Box::new(ask::Total), pools: std::slice::from_ref(self) }, meter)
     }
 }
 
@@ -182,14 +158,21 @@ impl Distribution {
         matches: impl Fn(i64) -> bool + Send + Sync + 'static,
         options: &Options,
     ) -> Result<Distribution> {
-        let meter = Meter::new(options);
-        let chance = self.mapped(|face| Ok(i64::from(matches(face))), &meter)?.exactly(1);
-        if chance.is_certain() && options.explode_depth.is_none() {
+        let depth = self.explode_depth(1, &matches, options)?;
+        Pool::new(1, self).compound(matches, depth).total(options)
+    }
+
+    /// The depth that the options give, or else one that is enough for so many of this die.
+    pub(crate) fn explode_depth(&self, dice: u64, matches: &dyn Fn(i64) -> bool, options: &Options) -> Result<u32> {
+        if let Some(depth) = options.explode_depth {
+            return Ok(depth);
+        }
+        let chance = self.mapped(|face| Ok(i64::from(matches(face))), &Meter::new(options))?.exactly(1);
+        if chance.is_certain() {
             let error = Error::input("endless", "every face would explode, without end");
             return Err(error.with_hint("leave a face that does not explode"));
         }
         let chain = Chain { first: chance.to_f64(), again: chance.to_f64() };
-        let depth = options.explode_depth.map_or_else(|| enough_depth(&[Chains { chain, dice: 1.0 }]), Ok)?;
-        Pool::new(1, self).compound(matches, depth).total(options)
+        enough_depth(&[Chains { chain, dice: dice as f64 }])
     }
 }

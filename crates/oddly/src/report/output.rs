@@ -173,6 +173,24 @@ impl Output {
         })
     }
 
+    /// The same odds under another label, and as no part of a sweep.
+    pub(crate) fn labelled(self, label: String) -> Output {
+        Output { label, sweep: None, ..self }
+    }
+
+    /// The same odds, whose rows stand for some names or records, in order.
+    pub(crate) fn meaning(self, meaning: Meaning, meter: &Meter) -> Result<Output> {
+        let table = self.table.recoded(|row| Some(row as i64), meter)?;
+        Ok(Output { table, meaning, statistics: None, name_cache: Arc::default(), ..self })
+    }
+
+    /// The odds among the rows that pass a condition.
+    pub(crate) fn among(&self, passes: &[bool], meter: &Meter) -> Result<Output> {
+        let table = self.table.among(passes, meter)?;
+        let given = self.table.recoded(|row| Some(i64::from(passes[row])), meter)?.chance_within(1..=1, meter)?;
+        Ok(Output { given: Some(given), ..Output::holding(String::new(), table, self.meaning.clone(), meter)? })
+    }
+
     /// The roll as typed, or the name that a sheet or a program gave it.
     pub fn label(&self) -> &str {
         &self.label

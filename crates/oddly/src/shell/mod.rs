@@ -2,6 +2,9 @@
 //!
 //! None of it is part of the library's promised interface. It changes with those shells, without notice.
 
+pub mod outcomes;
+pub mod pools;
+
 use std::ops::Range;
 
 use serde::Serialize;

@@ -5,6 +5,7 @@
 //! or together with any other questions.
 
 mod listing;
+mod own;
 mod pairs;
 mod runs;
 mod sets;
@@ -13,6 +14,8 @@ mod total;
 use std::hash::Hash;
 
 pub(crate) use listing::Listing;
+pub(crate) use own::Own;
+pub use own::Stepper;
 pub(crate) use pairs::Pairs;
 pub(crate) use runs::LongestRun;
 pub(crate) use sets::{LargestSet, Sets};
@@ -51,6 +54,8 @@ pub(crate) struct Needs {
     /// For the odds, it also takes a step for each face that could have shown and did not. Dice that have been rolled
     /// give no such steps, so they may only help states to merge, and must not change the answer.
     pub sees_absent_faces: bool,
+    /// Those steps can change its answer after all, so none may be skipped.
+    pub counts_absent_faces: bool,
     /// It cannot tell this many dice that show one face from more.
     pub most_alike: u64,
     /// Its answer is the whole roll, so there are as many answers as rolls.
@@ -64,6 +69,7 @@ impl Needs {
             faces: Faces::Any,
             points: Points::None,
             sees_absent_faces: false,
+            counts_absent_faces: false,
             most_alike: u64::MAX,
             lists_rolls: false,
         }

@@ -114,6 +114,7 @@ impl<'a> Pipeline<'a> {
         }
         pipeline.given = vec![NO_DICE; pipeline.parts.len()];
         pipeline.can_end_early = pipeline.parts.iter().all(|part| !part.can_fail && !part.stage.must_see_every_stop())
+            && asked.iter().all(|asked| !asked.question.needs().counts_absent_faces)
             && pipeline.are_spent(&|part| part.stage.can_be_spent());
         Ok(pipeline)
     }
