@@ -25,7 +25,7 @@ pub enum Operand {
 }
 
 impl Operand {
-    fn table(&self) -> Distribution {
+    pub fn table(&self) -> Distribution {
         match self {
             Operand::Table(table) => table.get().table.clone(),
             Operand::Number(number) => Distribution::certain(*number),
@@ -95,7 +95,7 @@ fn power(a: i64, b: i64) -> Option<i64> {
 }
 
 /// The test that a comparison's sign stands for.
-fn comparison(sign: &str) -> PyResult<fn(Ordering) -> bool> {
+pub fn comparison(sign: &str) -> PyResult<fn(Ordering) -> bool> {
     Ok(match sign {
         "<" => Ordering::is_lt,
         "<=" => Ordering::is_le,
@@ -135,6 +135,12 @@ pub fn mix(py: Python, die: &Table, results: Bound<PyIterator>, work: &Work) -> 
     let results = results.map(|result| result?.extract()).collect::<PyResult<Vec<Operand>>>()?;
     let mut results = results.iter().map(Operand::table);
     table(py, work, |options| die.table.mix(|_| results.next().map_or_else(|| Distribution::die(0), Ok), options))
+}
+
+/// Two independent rolls as one, whose outcome is `a * rows + b`.
+#[pyfunction]
+pub fn pair(py: Python, a: &Table, b: &Table, rows: i64, work: &Work) -> PyResult<Table> {
+    table(py, work, |options| a.table.combine(&b.table, |a, b| a.checked_mul(rows)?.checked_add(b), options))
 }
 
 /// The total of the `count` dice at one end, `highest` or `lowest`, of a pool with so many dice of each kind.

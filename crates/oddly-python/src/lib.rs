@@ -1,6 +1,8 @@
 //! `oddly._engine`: the library, as the Python package calls it. The package checks the arguments and has the docs.
 
 mod dice;
+mod play;
+mod pools;
 mod spelling;
 mod table;
 mod text;
@@ -10,7 +12,11 @@ mod work;
 #[pyo3::pymodule]
 mod _engine {
     #[pymodule_export]
-    use crate::dice::{apply, explode, fair, keep, mix, repeat, reroll, weighted};
+    use crate::dice::{apply, explode, fair, keep, mix, pair, repeat, reroll, weighted};
+    #[pymodule_export]
+    use crate::play::{Played, play};
+    #[pymodule_export]
+    use crate::pools::{Dice, answer, answers, explode_depth};
     #[pymodule_export]
     use crate::table::Table;
     #[pymodule_export]

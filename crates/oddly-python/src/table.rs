@@ -1,6 +1,7 @@
 //! A distribution, and what can be read from it: the `outcomes` of `2d6`, its `mean`, the chance of 7.
 
-use oddly::{Chance, Distribution, Error, FieldValue, Options, Output, Report, shell};
+use oddly::shell::{self, outcomes};
+use oddly::{Chance, Distribution, Error, FieldValue, Options, Output, Precision, Report};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyInt, PyString, PyTuple};
@@ -37,11 +38,39 @@ impl Table {
         if bytes < SMALL_TUPLE { Ok(()) } else { work.check_memory(bytes) }
     }
 
+    fn changed(
+        &self,
+        py: Python,
+        work: &Work,
+        change: impl FnOnce(Output, &Options) -> Result<Output, Error> + Send,
+    ) -> PyResult<Table> {
+        let as_it_is = |options: &Options| self.output("", &options.clone().precision(Precision::Auto));
+        let output = work.run(py, |options| change(as_it_is(options)?, options))?;
+        Table::of(&output).ok_or_else(|| PyValueError::new_err("this result has no table"))
+    }
+
     /// The output that it came from, or else a new one with this label.
     pub fn output(&self, label: &str, options: &Options) -> Result<Output, Error> {
-        match self.output.as_deref().filter(|output| !output.label().is_empty()) {
+        match self.output.as_deref() {
+            Some(output) if output.label().is_empty() => Ok(outcomes::labelled(output.clone(), label.into())),
             Some(output) => Ok(output.clone()),
             None => Ok(Report::new([(label.into(), self.table.clone())], options)?.outputs()[0].clone()),
+        }
+    }
+}
+
+/// One field of a tuple, as it is shown.
+#[derive(FromPyObject)]
+enum Shown {
+    Number(i64),
+    Name(String),
+}
+
+impl From<Shown> for FieldValue {
+    fn from(shown: Shown) -> FieldValue {
+        match shown {
+            Shown::Number(number) => FieldValue::Number(number),
+            Shown::Name(name) => FieldValue::Name(name),
         }
     }
 }
@@ -68,7 +97,7 @@ impl Table {
         self.output.as_ref()?.names()
     }
 
-    fn given<'py>(&self, py: Python<'py>) -> PyResult<Option<Bound<'py, PyAny>>> {
+    fn condition<'py>(&self, py: Python<'py>) -> PyResult<Option<Bound<'py, PyAny>>> {
         let chance = self.output.as_deref().and_then(Output::given);
         chance.map(|chance| to_python(py, chance)).transpose()
     }
@@ -93,8 +122,31 @@ impl Table {
     }
 
     fn field(&self, py: Python, name: &str, work: &Work) -> PyResult<Table> {
-        let field = work.run(py, |options| self.output("", options)?.field(name, options))?;
-        Table::of(&field).ok_or_else(|| PyValueError::new_err("this field has no table"))
+        self.changed(py, work, |output, options| output.field(name, options))
+    }
+
+    /// The same with a new outcome for each row.
+    fn recoded(&self, py: Python, codes: Vec<i64>, work: &Work) -> PyResult<Table> {
+        work.run(py, |options| outcomes::recoded(&self.table, &codes, options)).map(Table::from)
+    }
+
+    /// The odds among the rows that pass.
+    fn among(&self, py: Python, passes: Vec<bool>, work: &Work) -> PyResult<Table> {
+        self.changed(py, work, |output, options| outcomes::given(&output, &passes, options))
+    }
+
+    fn labelled(&self, py: Python, label: String, work: &Work) -> PyResult<Table> {
+        self.changed(py, work, |output, _| Ok(outcomes::labelled(output, label)))
+    }
+
+    /// For showing a table whose rows stand for these.
+    fn with_names(&self, py: Python, names: Vec<String>, work: &Work) -> PyResult<Table> {
+        self.changed(py, work, |output, options| outcomes::with_names(output, names, options))
+    }
+
+    fn with_records(&self, py: Python, fields: Vec<String>, rows: Vec<Vec<Shown>>, work: &Work) -> PyResult<Table> {
+        let rows = rows.into_iter().map(|row| row.into_iter().map(FieldValue::from).collect()).collect();
+        self.changed(py, work, |output, options| outcomes::with_records(output, fields, rows, options))
     }
 
     fn is_exact(&self) -> bool {

@@ -1,6 +1,6 @@
 //! Runs the engine under a caller's options: without the GIL, against the clock, and open to Ctrl-C.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::thread::{self, ThreadId};
 use std::time::{Duration, Instant};
 
@@ -57,15 +57,26 @@ impl Work {
 
 impl Work {
     pub fn run<T: Send>(&self, py: Python, job: impl FnOnce(&Options) -> Result<T, Error> + Send) -> PyResult<T> {
+        self.run_with_calls(py, false, |options, _| job(options))
+    }
+
+    /// The same for a job that can call Python. If it does so often, it keeps the GIL, for which each call could wait 5 ms.
+    pub fn run_with_calls<T: Send>(
+        &self,
+        py: Python,
+        keeps_gil: bool,
+        job: impl FnOnce(&Options, &Calls) -> Result<T, Error> + Send,
+    ) -> PyResult<T> {
+        let calls = Calls::default();
         let signals = Arc::new(Signals::of_this_thread());
         let options = self.within_system_limit().on_progress({
             let signals = signals.clone();
             let deadline = self.deadline;
             move |_| !signals.have_raised() && deadline.is_none_or(|deadline| Instant::now() < deadline)
         });
-        let result = py.detach(|| job(&options));
-        match signals.latest().raised.take() {
-            Some(interrupt) => Err(interrupt),
+        let result = if keeps_gil { job(&options, &calls) } else { py.detach(|| job(&options, &calls)) };
+        match calls.raised.into_inner().or(signals.latest().raised.take()) {
+            Some(exception) => Err(exception),
             None => result.map_err(raised),
         }
     }
@@ -73,6 +84,21 @@ impl Work {
     /// A failed allocation would end the interpreter. The limit is read each time, since a program may set its own.
     fn within_system_limit(&self) -> Options {
         shell::with_memory_at_most(self.options.clone(), system_memory_limit().map_or(u64::MAX, shell::usable_memory))
+    }
+}
+
+/// Calls into Python from the engine. An exception ends the work, and is then raised as it was.
+#[derive(Default)]
+pub struct Calls {
+    raised: OnceLock<PyErr>,
+}
+
+impl Calls {
+    pub fn make<T>(&self, call: impl FnOnce(Python) -> PyResult<T>) -> Result<T, Error> {
+        Python::attach(call).map_err(|exception| {
+            self.raised.get_or_init(|| exception);
+            shell::outcomes::broken_off()
+        })
     }
 }
 

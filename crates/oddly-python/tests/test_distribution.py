@@ -143,7 +143,7 @@ def test_pickles_of_format_1_still_open():
 
 def test_a_later_pickle_is_refused():
     with pytest.raises(oddly.InputError, match="upgrade"):
-        object.__new__(oddly.Distribution).__setstate__((2, b"", []))
+        object.__new__(oddly.Distribution).__setstate__((3, b"", []))
 
 
 def test_results_and_errors_cross_processes():

@@ -42,8 +42,8 @@ def test_an_error_gives_its_line():
 
 def test_a_condition():
     sides = oddly.run("let sides = d{4, 12}; let r = d(sides); sides given r == 3")[0]
-    assert sides.exactly(4) == Fraction(3, 4) and sides.given == Fraction(1, 6) and d(6).given is None
-    assert pickle.loads(pickle.dumps(sides)).given == sides.given
+    assert sides.exactly(4) == Fraction(3, 4) and sides.condition == Fraction(1, 6) and d(6).condition is None
+    assert pickle.loads(pickle.dumps(sides)).condition == sides.condition
 
 
 def test_records():

@@ -81,7 +81,7 @@ def test_the_docstrings_run():
     finder, runner = doctest.DocTestFinder(), doctest.DocTestRunner()
     found = {test.docstring: test for module in modules for test in finder.find(module, globs={"oddly": oddly})}
     # The finder passes over cached properties.
-    for name in ("outcomes", "counts"):
+    for name in ("outcomes", "counts", "marginals"):
         text = getattr(oddly.Distribution, name).__doc__
         found[text] = doctest.DocTestParser().get_doctest(text, {"oddly": oddly}, name, None, None)
     for test in found.values():

@@ -2,20 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
-from typing import TYPE_CHECKING, SupportsIndex
+from collections.abc import Iterable, Iterator, Mapping, Sized
+from itertools import chain, islice
+from typing import TYPE_CHECKING, Any, SupportsIndex, TypeVar, overload
 
 from . import _engine
-from ._distribution import Distribution, Operand, kept, of
+from ._distribution import Distribution, Operand, kept, mixed, of
+from ._intake import to_keep
 from ._options import Options, on_the_clock, work
 from ._options import options as limited
+from ._outcomes import is_whole
 from ._values import count, outcome, whole, wrong
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
+_T = TypeVar("_T")
 
-def d(sides: SupportsIndex, **options: Unpack[Options]) -> Distribution:
+
+def d(sides: SupportsIndex, **options: Unpack[Options]) -> Distribution[int]:
     """A fair die with faces from 1 to `sides`.
 
     >>> 3 @ oddly.d(6)
@@ -24,31 +29,47 @@ def d(sides: SupportsIndex, **options: Unpack[Options]) -> Distribution:
     return of(_engine.fair(max(outcome(sides, "the number of sides"), 0), work(options)))
 
 
-def die(faces: Iterable[int] | Mapping[int, int], **options: Unpack[Options]) -> Distribution:
+@overload
+def die(faces: Mapping[_T, int], **options: Unpack[Options]) -> Distribution[_T]: ...
+@overload
+def die(faces: Iterable[_T | Distribution[_T]], **options: Unpack[Options]) -> Distribution[_T]: ...
+def die(faces: Iterable[Any], **options: Unpack[Options]) -> Distribution[Any]:
     """A die with these faces, each entry as likely as the next; or with a number of ways for each face.
+
+    A face is any hashable value but a float, or a distribution to roll next.
 
     >>> oddly.die([1, 1, 2]) == oddly.die({1: 2, 2: 1})
     True
+    >>> oddly.die({"miss": 3, "hit": 1}).outcomes
+    ('hit', 'miss')
     """
-    if not isinstance(faces, Iterable):
+    if not isinstance(faces, Iterable) or isinstance(faces, str):
         raise TypeError("die takes a list or a dict of faces; for faces from 1 to 6, write oddly.d(6)")
     with limited(**options):
-        return of(_engine.weighted(_faces_and_ways(faces), work()))
+        entries = faces_and_ways(faces)
+        first = list(islice(entries, 1))
+        # An iterator may have no end, so if it starts with a number, its faces are tallied as they come.
+        known = faces_and_ways(faces) if isinstance(faces, Sized) and not isinstance(faces, range) else first
+        if all(is_whole(face) for face, _ in known):
+            numbers = ((outcome(face, "a face"), ways) for face, ways in chain(first, entries))
+            return of(_engine.weighted(numbers, work()))
+        possible = list(to_keep(entry for entry in chain(first, entries) if entry[1]))
+        table = _engine.weighted(((row, ways) for row, (_, ways) in enumerate(possible)), work())
+        return mixed(table, (face for face, _ in possible), "a face")
 
 
-def _faces_and_ways(faces: Iterable[int] | Mapping[int, int]) -> Iterator[tuple[int, int]]:
+def faces_and_ways(faces: Iterable[Any]) -> Iterator[tuple[Any, int]]:
     # A pandas Series is no Mapping, and iterating over it would give its weights as faces.
     if not hasattr(faces, "items"):
-        return ((outcome(face, "a face"), 1) for face in on_the_clock(faces))
-    return (_weighted(face, ways) for face, ways in on_the_clock(faces.items()))
+        return ((face, 1) for face in on_the_clock(faces))
+    return ((face, _ways(face, ways)) for face, ways in on_the_clock(faces.items()))
 
 
-def _weighted(face: int, ways: int) -> tuple[int, int]:
-    face = outcome(face, "a face")
+def _ways(face: object, ways: int) -> int:
     ways = whole(ways, "a number of ways")
     if ways < 0:
         raise wrong(f"the face {face} has a negative number of ways", "use 0 or more", "negative-count")
-    return face, ways
+    return ways
 
 
 def _pool(rolls: tuple[Operand, ...]) -> Iterator[tuple[int, Operand]]:
@@ -57,7 +78,7 @@ def _pool(rolls: tuple[Operand, ...]) -> Iterator[tuple[int, Operand]]:
     return ((1, roll) for roll in rolls)
 
 
-def highest(*rolls: Operand, keep: int = 1, **options: Unpack[Options]) -> Distribution:
+def highest(*rolls: Operand, keep: int = 1, **options: Unpack[Options]) -> Distribution[int]:
     """The total of the best `keep` of these independent rolls or numbers.
 
     >>> oddly.highest(oddly.d(8).explode(), oddly.d(6).explode()).at_least(4)
@@ -66,7 +87,7 @@ def highest(*rolls: Operand, keep: int = 1, **options: Unpack[Options]) -> Distr
     return kept(_pool(rolls), "highest", keep, options)
 
 
-def lowest(*rolls: Operand, keep: int = 1, **options: Unpack[Options]) -> Distribution:
+def lowest(*rolls: Operand, keep: int = 1, **options: Unpack[Options]) -> Distribution[int]:
     """The total of the worst `keep` of these independent rolls or numbers.
 
     >>> oddly.lowest(oddly.d(6), 4).counts

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal, NoReturn, SupportsIndex, TypeAlias, Union
+from typing import TYPE_CHECKING, Any, Generic, Literal, NoReturn, SupportsIndex, TypeAlias, TypeVar, Union, overload
 
 from . import _engine
 from ._answers import Verdict, chance
@@ -15,24 +15,62 @@ from ._errors import InputError, Note
 from ._intake import to_keep
 from ._options import Options, on_the_clock, work
 from ._options import options as limited
+from ._outcomes import Outcome_co, checked, fields_of, in_order, is_whole, matcher, record_of, shown_field, texts_of
 from ._showing import Result, optional
 from ._values import HIGHEST, LOWEST, MaybeNone, count, outcome, whole, wrong
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
+    from ._pool import Pool
+
+_R = TypeVar("_R")
 Operand: TypeAlias = Union["Distribution", SupportsIndex]
 Faces: TypeAlias = SupportsIndex | Iterable[int] | Callable[[int], object]
 
 
 # A distribution with more rows than this is hashed by its outline.
 _HASHED_ROWS = 100_000
+# `repr` names this many outcomes.
+_NAMED = 20
 
 
 def of(table: Table, notes: tuple[Note, ...] = ()) -> Distribution:
     made = object.__new__(Distribution)
     made.__dict__.update(_table=table, notes=notes)
     return made
+
+
+def as_result(value: Any, what: str = "a result of the function") -> Any:
+    """An outcome, or a distribution to roll next."""
+    return value if isinstance(value, Distribution) else checked(value, what)
+
+
+def outcomes_of(result: Any) -> tuple[Any, ...]:
+    return result.outcomes if isinstance(result, Distribution) else (result,)
+
+
+def coded(result: Any, codes: Mapping[Any, int] | None) -> Table | int:
+    """A result for the engine, with these numbers in place of its outcomes unless those are numbers already."""
+    if not isinstance(result, Distribution):
+        return result if codes is None else codes[result]
+    return result._table if codes is None else result._table.recoded([codes[one] for one in result.outcomes], work())
+
+
+def mixed(table: Table, results: Iterable[Any], what: str = "a result of the function") -> Distribution:
+    """The odds when each row of a table leads to the next of these results."""
+    kept = [as_result(result, what) for result in to_keep(results)]
+    rolls = [result for result in kept if type(result) is not int]
+    names = codes = None
+    if not all(isinstance(roll, Distribution) and roll._names is None for roll in rolls):
+        names = in_order(to_keep(one for result in kept for one in outcomes_of(result)))
+        codes = {name: code for code, name in enumerate(names)}
+    if codes is None or any(isinstance(roll, Distribution) for roll in rolls):
+        odds = of(_engine.mix(table, (coded(result, codes) for result in kept), work()))
+    else:
+        odds = of(table.recoded([codes[result] for result in kept], work()))
+    odds.__dict__["_names"] = names
+    return odds
 
 
 def operand(value: Operand, what: str = "an operand") -> Table | int:
@@ -56,7 +94,7 @@ def _apply(sign: str, left: Operand, right: Operand) -> Distribution:
         raise wrong("an outcome does not fit in 64 bits", "use smaller numbers", "overflow") from None
 
 
-def _operator(sign: str, *, reflected: bool = False) -> Callable[[Distribution, Operand], Distribution]:
+def _operator(sign: str, *, reflected: bool = False) -> Callable[[Distribution, Operand], Distribution[int]]:
     def method(self: Distribution, other: Operand) -> Any:
         if not isinstance(other, Distribution) and not hasattr(other, "__index__"):
             return NotImplemented
@@ -65,8 +103,10 @@ def _operator(sign: str, *, reflected: bool = False) -> Callable[[Distribution, 
     return method
 
 
-class Distribution(Result):
+class Distribution(Result, Generic[Outcome_co]):
     """The chance of every outcome of a roll. It never changes. `odds`, `d` and `die` make one.
+
+    Outcomes are whole numbers, or any other hashable values but floats: strings, tuples, enums, frozen dataclasses.
 
     `+ - * // % **` treat their two sides as independent rolls, and `n @ roll` is the total of n rolls.
     `< <= > >=`, `eq` and `ne` give 1 for yes and 0 for no. `==` asks whether two distributions are the same.
@@ -96,16 +136,16 @@ class Distribution(Result):
         return self._table.is_exact()
 
     @cached_property
-    def outcomes(self) -> tuple[Any, ...]:
-        """What can occur: ints in ascending order, or the names of named results.
+    def outcomes(self) -> tuple[Outcome_co, ...]:
+        """What can occur: sorted if they can be, and otherwise as first seen. A sheet's names are as written.
 
         In floating point, outcomes below 1e-300 may be left out, except the lowest and the highest.
 
         >>> oddly.odds("2*d3").outcomes, oddly.odds("d6 vs d6").outcomes
         ((2, 4, 6), ('win', 'tie', 'lose'))
         """
-        names = self._table.names()
-        outcomes = self._table.outcomes(work())
+        names = self._names
+        outcomes: tuple[Any, ...] = self._table.outcomes(work())
         return outcomes if names is None else tuple(names[index] for index in outcomes)
 
     @cached_property
@@ -129,45 +169,62 @@ class Distribution(Result):
         return self._whole().total()
 
     @property
-    def given(self) -> Fraction | float | None:
-        """For a roll that ends in `given`, the chance that its condition holds. The odds are those within it.
+    def condition(self) -> Fraction | float | None:
+        """For a result of `given`, here or in a roll's text, the chance that its test holds.
 
-        >>> oddly.odds("let r = d6; r given r > 4").given
+        >>> oddly.odds("let r = d6; r given r > 4").condition
         Fraction(1, 3)
         """
-        answer = self._table.given()
+        answer = self._table.condition()
         return None if answer is None else chance(answer)
 
-    @property
+    @cached_property
     def fields(self) -> tuple[str, ...] | None:
-        """For records, the names of their fields, in the order first written."""
-        fields = self._table.fields()
+        """For records, tuples and dataclasses, the names of their fields. A plain tuple's are "item 0" and so on."""
+        fields = fields_of(self.outcomes) if self._has_own_values else self._table.fields()
         return None if fields is None else tuple(fields)
 
     @cached_property
-    def records(self) -> tuple[tuple[int | str, ...], ...] | None:
-        """For records, the values of the `fields` in each outcome. The `outcomes` are names, such as "a 1, b 2"."""
+    def records(self) -> tuple[tuple[Any, ...], ...] | None:
+        """The values of the `fields` in each outcome. The `outcomes` of a sheet's records are names, as "a 1, b 2"."""
+        if self._has_own_values and self.fields:
+            return tuple(record_of(value, self.fields) for value in self.outcomes)
         values = self._table.values(work())
         return None if values is None else tuple(values)
 
     def field(self, name: str, **options: Unpack[Options]) -> Distribution:
-        """For records, the odds of one field, whatever the others show.
+        """The odds of one of the `fields`, whatever the others show.
 
         >>> roll = oddly.odds("let r = d2; {face: r, square: r * r}")
         >>> roll.fields, roll.records, roll.field("square").mean
         (('face', 'square'), ((1, 1), (2, 4)), 2.5)
         """
-        return of(self._table.field(name, work(options)))
+        if not self._has_own_values or name not in (self.fields or ()):
+            return of(self._shown.field(name, work(options)))
+        index = (self.fields or ()).index(name)
+        with limited(**options):
+            return mixed(self._table, (record[index] for record in self.records or ()), "a field")
+
+    @cached_property
+    def marginals(self) -> tuple[Distribution, ...]:
+        """The odds of each of the `fields`, in their order.
+
+        >>> oddly.d(4).map(lambda n: (n // 2, n % 2)).marginals[0].counts
+        (1, 2, 1)
+        """
+        if self.fields is None:
+            raise wrong("these outcomes have no fields", "use tuples that all have one length", "unknown-field")
+        return tuple(map(self.field, self.fields))
 
     @property
     def min(self) -> int | MaybeNone:
         """The lowest outcome. Like every statistic, it is None for named results and for an empty output."""
-        return None if self._table.has_names() else self._table.lowest()
+        return None if self._names is not None else self._table.lowest()
 
     @property
     def max(self) -> int | MaybeNone:
         """The highest outcome."""
-        return None if self._table.has_names() else self._table.highest()
+        return None if self._names is not None else self._table.highest()
 
     @property
     def mean(self) -> float | MaybeNone:
@@ -187,14 +244,16 @@ class Distribution(Result):
         """
         if not 0 <= percent <= 100:
             raise wrong(f"a percentile is from 0 to 100, and {percent} is not", code="bad-percentile")
-        return None if self._table.has_names() else self._table.percentile(percent)
+        return None if self._names is not None else self._table.percentile(percent)
 
-    def exactly(self, outcome: SupportsIndex | str) -> Fraction | float:
+    def exactly(self, outcome: Any) -> Fraction | float:
         """The chance of this outcome: a Fraction if exact, and otherwise a float.
 
         >>> oddly.odds("2d6").exactly(7), oddly.odds("d6 vs d6").exactly("win")
         (Fraction(1, 6), Fraction(5, 12))
         """
+        if self._has_own_values:
+            return chance(self._table.exactly(self._codes.get(outcome, -1)))
         if not isinstance(outcome, str):
             return self._chance(outcome, Table.exactly)
         names = self._table.names() or []
@@ -210,7 +269,7 @@ class Distribution(Result):
         """The chance of this outcome or a lower one."""
         return self._chance(outcome, Table.at_most)
 
-    def keep_highest(self, keep: int = 1, *, of: int, **options: Unpack[Options]) -> Distribution:
+    def keep_highest(self, keep: int = 1, *, of: int, **options: Unpack[Options]) -> Distribution[int]:
         """The total of the best `keep` of so many rolls of this.
 
         >>> oddly.d(6).keep_highest(3, of=4) == oddly.odds("4d6kh3")
@@ -218,7 +277,7 @@ class Distribution(Result):
         """
         return kept([(count(of, "the number of dice"), self)], "highest", keep, options)
 
-    def keep_lowest(self, keep: int = 1, *, of: int, **options: Unpack[Options]) -> Distribution:
+    def keep_lowest(self, keep: int = 1, *, of: int, **options: Unpack[Options]) -> Distribution[int]:
         """The total of the worst `keep` of so many rolls of this.
 
         >>> oddly.d(20).keep_lowest(of=2).at_least(11)
@@ -226,7 +285,9 @@ class Distribution(Result):
         """
         return kept([(count(of, "the number of dice"), self)], "lowest", keep, options)
 
-    def explode(self, on: Faces | None = None, *, depth: int | None = None, **options: Unpack[Options]) -> Distribution:
+    def explode(
+        self, on: Faces | None = None, *, depth: int | None = None, **options: Unpack[Options]
+    ) -> Distribution[int]:
         """Rolls again and adds, as long as the roll is the highest outcome, and at most `depth` more times.
 
         `on` names other outcomes: one, a collection, or a function that tests them.
@@ -241,7 +302,7 @@ class Distribution(Result):
             faces = self._matching((self.max or 0) if on is None else on)
             return of(_engine.explode(self._numbers(), faces, work()))
 
-    def reroll(self, on: Faces, *, once: bool = False, **options: Unpack[Options]) -> Distribution:
+    def reroll(self, on: Any, *, once: bool = False, **options: Unpack[Options]) -> Distribution[Outcome_co]:
         """Rolls again until the outcome is not among `on`, which is as for `explode`. With `once`, the second stands.
 
         >>> oddly.d(6).reroll(1).outcomes
@@ -250,30 +311,78 @@ class Distribution(Result):
         Fraction(1, 18)
         """
         with limited(**options):
-            return of(_engine.reroll(self._numbers(), self._matching(on), bool(once), work()))
+            if self._names is None:
+                return of(_engine.reroll(self._table, self._matching(on), bool(once), work()))
+            matches = matcher(on, self.outcomes)
+            codes = {self._codes[face] for face in to_keep(self.outcomes) if matches(face)}
+            return self._like(_engine.reroll(self._table, codes, bool(once), work()), notes=())
 
-    def map(self, function: Callable[[Any], Operand], **options: Unpack[Options]) -> Distribution:
-        """Calls `function` with each outcome. It gives a whole number, or a distribution to roll next.
+    @overload
+    def map(
+        self, function: Callable[[Outcome_co], Distribution[_R]], **options: Unpack[Options]
+    ) -> Distribution[_R]: ...
+    @overload
+    def map(
+        self, function: Callable[[Outcome_co], _R | Distribution[_R]], **options: Unpack[Options]
+    ) -> Distribution[_R]: ...
+    def map(self, function: Callable[[Outcome_co], Any], **options: Unpack[Options]) -> Distribution:
+        """Calls `function` with each outcome. It gives a new outcome, or a distribution to roll next.
+
+        True and False become 1 and 0.
 
         >>> d8 = oddly.d(8)
         >>> oddly.d(20).map(lambda hit: 2 @ d8 if hit == 20 else d8 if hit >= 11 else 0).mean
         2.475
+        >>> oddly.d(20).map(lambda roll: "hit" if roll >= 11 else "miss")
+        <Distribution: 'hit', 'miss', exact>
         """
         with limited(**options):
-            results = (operand(function(each), "a result of the function") for each in to_keep(self.outcomes))
-            return of(_engine.mix(self._table, results, work()))
+            return mixed(self._table, (function(each) for each in self.outcomes))
 
-    def eq(self, other: Operand) -> Distribution:
+    def given(self, test: Callable[[Outcome_co], object], **options: Unpack[Options]) -> Distribution[Outcome_co]:
+        """The odds among the outcomes that pass a test.
+
+        >>> (2 @ oddly.d(6)).given(lambda total: total >= 10).exactly(12)
+        Fraction(1, 6)
+        """
+        with limited(**options):
+            passes = matcher(test, self.outcomes)
+            return self._like(self._table.among([bool(passes(each)) for each in to_keep(self.outcomes)], work()))
+
+    def pool(self, dice: SupportsIndex, *, explode: Any = None, depth: int | None = None) -> Pool[Outcome_co]:
+        """So many rolls of this, to ask questions about.
+
+        `explode` is a face, a collection or a test. Each die that matches adds another, at most `depth` times over.
+
+        >>> oddly.d(10).pool(5, explode=10).count(range(8, 11)).at_least(6) > 0
+        True
+        """
+        # Pools are made of distributions, and their answers are distributions.
+        from ._asking import Node
+        from ._pool import of as pool_of
+
+        dice = count(dice, "the number of dice")
+        if explode is None:
+            return pool_of(Node("alike", (), (self, dice), dice))
+        matches = matcher(explode, self.outcomes)
+        faces = [face for face in to_keep(self.outcomes) if matches(face)]
+        codes: set[Any] = set(faces) if self._names is None else {self._codes[face] for face in faces}
+        depth = _engine.explode_depth(
+            self._table, dice, codes, work(None if depth is None else {"explode_depth": depth})
+        )
+        return pool_of(Node("exploding", (), (self, dice, faces, depth), dice * (1 + depth)))
+
+    def eq(self, other: object) -> Distribution[int]:
         """1 when this roll equals the other, and 0 when not.
 
         >>> oddly.d(6).eq(oddly.d(6)).exactly(1)
         Fraction(1, 6)
         """
-        return _apply("==", self, other)
+        return self._compared("==", other)
 
-    def ne(self, other: Operand) -> Distribution:
+    def ne(self, other: object) -> Distribution[int]:
         """1 when this roll differs from the other, and 0 when not."""
-        return _apply("!=", self, other)
+        return self._compared("!=", other)
 
     def to_numpy(self) -> tuple[Any, Any]:
         """The outcomes and their probabilities, as two arrays.
@@ -282,17 +391,23 @@ class Distribution(Result):
         (array([1, 2]), array([0.5, 0.5]))
         """
         numpy = optional("numpy")
-        return numpy.array(self.outcomes, str if self._table.has_names() else "int64"), numpy.array(self.probabilities)
+        if self._has_own_values:
+            outcomes = numpy.fromiter(self.outcomes, object, len(self.outcomes))
+        else:
+            outcomes = numpy.array(self.outcomes, "int64" if self._names is None else str)
+        return outcomes, numpy.array(self.probabilities)
 
     def to_pandas(self) -> Any:
-        """The probabilities as a Series, indexed by outcome.
+        """The probabilities as a Series, indexed by outcome. With `fields`, a DataFrame that has a column for each.
 
         >>> oddly.odds("2d2").to_pandas().to_dict()
         {2: 0.25, 3: 0.5, 4: 0.25}
+        >>> list(oddly.odds("{hits: d2, ones: d2}").to_pandas().columns)
+        ['hits', 'ones', 'probability']
         """
-        pandas = optional("pandas")
-        outcomes, probabilities = self.to_numpy()
-        return pandas.Series(probabilities, pandas.Index(outcomes, name="outcome"), name=self.label or "probability")
+        if self.fields:
+            return self._series(by_fields=True).rename("probability").reset_index(allow_duplicates=True)
+        return self._series(by_fields=False)
 
     __add__ = _operator("+")
     __radd__ = _operator("+", reflected=True)
@@ -313,13 +428,13 @@ class Distribution(Result):
     __gt__ = _operator(">")
     __ge__ = _operator(">=")
 
-    def __neg__(self) -> Distribution:
+    def __neg__(self) -> Distribution[int]:
         return _apply("-", 0, self)
 
-    def __pos__(self) -> Distribution:
+    def __pos__(self) -> Distribution[Outcome_co]:
         return self
 
-    def __abs__(self) -> Distribution:
+    def __abs__(self: Distribution) -> Distribution[int]:
         self._numbers()
         return self.map(abs)
 
@@ -343,7 +458,7 @@ class Distribution(Result):
     def __eq__(self, other: object) -> Any:
         if not isinstance(other, Distribution):
             return Verdict(False) if isinstance(other, SupportsIndex) else NotImplemented
-        if self._table.has_names() or other._table.has_names():
+        if self._names is not None or other._names is not None:
             return self.exact == other.exact and self._by_name() == other._by_name()
         return self._table.equals(other._table)
 
@@ -355,8 +470,9 @@ class Distribution(Result):
     def __repr__(self) -> str:
         if self.fields is not None:
             facts = f"records of {{{', '.join(self.fields)}}}"
-        elif self._table.has_names():
-            facts = ", ".join(map(repr, self.outcomes))
+        elif self._names is not None:
+            more = [f"and {len(self.outcomes) - _NAMED} more"] if len(self.outcomes) > _NAMED else []
+            facts = ", ".join([*map(repr, self.outcomes[:_NAMED]), *more])
         elif self.mean is None:
             facts = "no outcomes"
         else:
@@ -365,18 +481,70 @@ class Distribution(Result):
         return f"<Distribution{f' {self.label!r}' if self.label else ''}: {facts}, {precision}>"
 
     def __getstate__(self) -> tuple[object, ...]:
+        if self._has_own_values:
+            return *self._pickled(self._table.to_bytes(), version=2), self._names, self.fields
         return self._pickled(self._table.to_bytes())
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
         self.__dict__["_table"] = Table.from_bytes(self._unpickled(state))
+        if state[0] == 2:
+            self.__dict__.update(_names=state[3], fields=state[4])
+
+    @cached_property
+    def _names(self) -> tuple[Any, ...] | None:
+        """The values that the table's outcomes are indexes into, unless they are plain numbers."""
+        return tuple(self._table.names() or ()) or None
+
+    @cached_property
+    def _codes(self) -> dict[Any, int]:
+        return {name: code for code, name in enumerate(self._names or ())}
+
+    @property
+    def _has_own_values(self) -> bool:
+        """Whether the outcomes are Python's values, of which the table knows nothing."""
+        return self._names is not None and not self._table.has_names()
+
+    @property
+    def _shown(self) -> Table:
+        """The table, with what it takes to show it."""
+        if not self._has_own_values:
+            return self._table
+        if self.fields is None:
+            return self._table.with_names(texts_of(self.outcomes), work())
+        rows = [[shown_field(value) for value in record] for record in self.records or ()]
+        return self._table.with_records(texts_of(self.fields), rows, work())
 
     def _tables(self) -> list[tuple[str, Table]]:
-        return [(self.label or "result", self._table)]
+        return [(self.label or "result", self._shown)]
+
+    def _like(self, table: Table, notes: tuple[Note, ...] | None = None) -> Distribution:
+        """A table whose outcomes stand for the same values."""
+        made = of(table, self.notes if notes is None else notes)
+        made.__dict__["_names"] = self._names
+        if self._has_own_values and self.fields:
+            made.__dict__["fields"] = self.fields
+        return made
+
+    def _series(self, by_fields: bool) -> Any:
+        pandas = optional("pandas")
+        if by_fields:
+            index = pandas.MultiIndex.from_tuples(self.records, names=self.fields)
+        else:
+            index = pandas.Index(self.to_numpy()[0], name="outcome", tupleize_cols=False)
+        return pandas.Series(self.probabilities, index, float, self.label or "probability")
+
+    def _compared(self, sign: Literal["==", "!="], other: Any) -> Distribution:
+        is_number = other._names is None if isinstance(other, Distribution) else is_whole(other)
+        if self._names is None and is_number:
+            return _apply(sign, self, other)
+        other = as_result(other, "an operand")
+        codes = {name: code for code, name in enumerate(dict.fromkeys([*self.outcomes, *outcomes_of(other)]))}
+        return of(_engine.apply(sign, coded(self, codes), coded(other, codes), work()))
 
     def _numbers(self) -> Table:
         if self.fields is not None:
             raise wrong("this roll gives records, not numbers", "pick one number with field", "named-result")
-        if self._table.has_names():
+        if self._names is not None:
             raise wrong("this roll gives names, not numbers", "turn them into numbers with map", "named-result")
         return self._table
 
@@ -386,7 +554,7 @@ class Distribution(Result):
         return self._table
 
     def _moments(self) -> tuple[float, float] | tuple[None, None]:
-        return (None if self._table.has_names() else self._table.moments()) or (None, None)
+        return (None if self._names is not None else self._table.moments()) or (None, None)
 
     def _by_name(self) -> dict[object, Fraction | float]:
         places = self._table.outcomes(work())

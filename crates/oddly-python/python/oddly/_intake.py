@@ -18,9 +18,15 @@ _ITEM_BYTES = 128
 _CHECK_EVERY = 4096
 
 
+def check_room(items: int, each: int = 1) -> None:
+    """Now and then, refuses if so many items are too many to keep. `each` is their size, as a multiple of the usual."""
+    if items % _CHECK_EVERY == 0:
+        work().check_memory(items * each * _ITEM_BYTES)
+
+
 def to_keep(items: Iterable[_T]) -> Iterator[_T]:
     """The items, for as long as there is time, and memory to keep them all."""
     for taken, item in enumerate(on_the_clock(items), 1):
         if taken % _CHECK_EVERY == 0:
-            work().check_memory(taken * _ITEM_BYTES)
+            check_room(taken)
         yield item

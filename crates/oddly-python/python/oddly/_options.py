@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import builtins
 import time
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager
 from contextvars import ContextVar
 from itertools import islice
@@ -77,6 +77,12 @@ def _until(deadline: float | None, items: Iterable[_T]) -> Iterator[_T]:
 def on_the_clock(items: Iterable[_T]) -> Iterator[_T]:
     """The items, for as long as the time limit in force allows."""
     return _until(_in_force.get().deadline, items)
+
+
+def clock() -> Callable[[], object] | None:
+    """If a time limit is in force, a function that raises an error once that has passed."""
+    deadline = _in_force.get().deadline
+    return None if deadline is None else lambda: _seconds_until(deadline)
 
 
 def _lower(asked: _Limit, in_force: _Limit | None) -> _Limit:

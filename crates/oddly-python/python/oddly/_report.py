@@ -50,7 +50,7 @@ class Report(Result):
     def __getitem__(self, key: int | str | slice) -> Distribution | tuple[Distribution, ...]:
         if not isinstance(key, str):
             return self.outputs[key]
-        for (label, _), output in zip(self._tables(), self.outputs, strict=True):
+        for label, output in zip(self._labels(), self.outputs, strict=True):
             if label == key:
                 return output
         raise KeyError(key)
@@ -58,13 +58,20 @@ class Report(Result):
     def to_pandas(self) -> Any:
         """The probabilities as a DataFrame, with a row for each outcome and a column for each output.
 
+        If all are records or tuples with the same fields, each field is a column too.
+
         >>> oddly.evaluate("d2", "d4").to_pandas().loc[3].to_dict()
         {'d2': 0.0, 'd4': 0.25}
         """
         pandas = optional("pandas")
-        columns = [output.to_pandas().rename(label) for (label, _), output in zip(self._tables(), self, strict=True)]
-        numbers = not any(output._table.has_names() for output in self)
-        return pandas.concat(columns, axis=1, sort=numbers).fillna(0.0) if columns else pandas.DataFrame()
+        if not self.outputs:
+            return pandas.DataFrame()
+        fields = {output.fields for output in self}
+        has_columns = len(fields) == 1 and None not in fields
+        labelled = zip(self._labels(), self, strict=True)
+        columns = [output._series(by_fields=has_columns).rename(label) for label, output in labelled]
+        frame = pandas.concat(columns, axis=1, sort=all(output._names is None for output in self)).fillna(0.0)
+        return frame.reset_index(allow_duplicates=True) if has_columns else frame
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Report):
@@ -90,7 +97,7 @@ class Report(Result):
         return self.title
 
     def _labels(self) -> list[str]:
-        return [label for label, _ in self._tables()]
+        return [output.label or f"output {number}" for number, output in enumerate(self.outputs, 1)]
 
     def _tables(self) -> list[tuple[str, Table]]:
-        return [(output.label or f"output {number}", output._table) for number, output in enumerate(self.outputs, 1)]
+        return [(label, output._shown) for label, output in zip(self._labels(), self.outputs, strict=True)]

@@ -17,7 +17,8 @@ from ._values import count, wrong
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
-_PICKLE_VERSION = 1
+# Only a distribution whose outcomes are Python's own values needs version 2.
+_PICKLE_VERSIONS = (1, 2)
 # A notebook is shown a summary of more outputs than this.
 _SIDE_BY_SIDE = 30
 _FRAME = "display:flex;flex-wrap:wrap;gap:16px;align-items:start"
@@ -32,7 +33,27 @@ def optional(package: str) -> ModuleType:
         raise ModuleNotFoundError(f"this needs {package}; run `pip install {package}`", name=package) from missing
 
 
-class Result:
+class Pickled:
+    """A value that never changes, and whose pickle has a version."""
+
+    def __setattr__(self, name: str, value: object) -> NoReturn:
+        raise AttributeError(f"a {type(self).__name__} never changes")
+
+    def __delattr__(self, name: str) -> NoReturn:
+        raise AttributeError(f"a {type(self).__name__} never changes")
+
+    def _pickled(self, content: object, version: int = 1) -> tuple[object, ...]:
+        return version, content
+
+    def _unpickled(self, state: tuple[Any, ...]) -> Any:
+        """Gives the content."""
+        if state[0] not in _PICKLE_VERSIONS:
+            message = f"this pickle has format {state[0]}, which is from a later oddly"
+            raise wrong(message, "upgrade oddly", "later-format")
+        return state[1]
+
+
+class Result(Pickled):
     notes: tuple[Note, ...] = ()
     """Remarks on how the text was read."""
 
@@ -92,21 +113,11 @@ class Result:
         # The classes keep MathJax from reading a label's dollar signs.
         return f'<div class="tex2jax_ignore mathjax_ignore"><div style="{_FRAME}">{table}{chart}</div>{notes}</div>'
 
-    def __setattr__(self, name: str, value: object) -> NoReturn:
-        raise AttributeError(f"a {type(self).__name__} never changes")
-
-    def __delattr__(self, name: str) -> NoReturn:
-        raise AttributeError(f"a {type(self).__name__} never changes")
-
-    def _pickled(self, content: object) -> tuple[object, ...]:
-        return _PICKLE_VERSION, content, [astuple(note) for note in self.notes]
+    def _pickled(self, content: object, version: int = 1) -> tuple[object, ...]:
+        return *super()._pickled(content, version), [astuple(note) for note in self.notes]
 
     def _unpickled(self, state: tuple[Any, ...]) -> Any:
-        """Restores the notes, and gives the content."""
-        version, *parts = state
-        if version != _PICKLE_VERSION:
-            message = f"this pickle has format {version}, which is from a later oddly"
-            raise wrong(message, "upgrade oddly", "later-format")
-        content, notes, *_ = parts
-        self.__dict__["notes"] = tuple(Note(*fields) for fields in notes)
+        """Restores the notes too."""
+        content = super()._unpickled(state)
+        self.__dict__["notes"] = tuple(Note(*fields) for fields in state[2])
         return content

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Literal
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, Literal
 
 from . import _engine
+from ._dice import die
 from ._distribution import Distribution, of
 from ._errors import Note, read_note
 from ._options import Options, work
+from ._options import options as limited
 from ._report import Report
 from ._values import text, wrong
 
@@ -55,6 +58,23 @@ def run(
         raise TypeError(f"run takes a file's text, not {type(source).__name__}; for a path, use path.read_bytes()")
     encoded = source if isinstance(source, bytes) else text(source).encode()
     return _report(_engine.run(encoded, language, work(options)))
+
+
+def compare(rolls: Mapping[Any, Distribution | str | int], **options: Unpack[Options]) -> Report:
+    """A report on some rolls under these labels, for one table, chart or DataFrame. Text is dice notation.
+
+    >>> oddly.compare({"axe": oddly.d(12), "sword": "2d6"})["sword"].mean
+    7.0
+    """
+    if not isinstance(rolls, Mapping):
+        raise TypeError('compare takes a dict of labels and rolls, as in {"axe": d(12), "sword": 2 @ d(6)}')
+
+    def labelled(label: object, roll: Distribution | str | int) -> Distribution:
+        known = roll if isinstance(roll, Distribution) else odds(roll) if isinstance(roll, str) else die([roll])
+        return known._like(known._table.labelled(text(str(label)), work()))
+
+    with limited(**options):
+        return Report(labelled(label, roll) for label, roll in rolls.items())
 
 
 def _notes(results: _engine.Results) -> tuple[Note, ...]:

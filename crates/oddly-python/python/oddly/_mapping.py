@@ -1,0 +1,63 @@
+"""A function of several rolls."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from itertools import compress, product
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar, overload
+
+from . import _engine
+from ._dice import die
+from ._distribution import Distribution, mixed
+from ._options import Options, work
+from ._options import options as limited
+from ._pool import Pool
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+_A = TypeVar("_A")
+_B = TypeVar("_B")
+_C = TypeVar("_C")
+_R = TypeVar("_R")
+_Result: TypeAlias = _R | Distribution[_R]
+
+
+@overload
+def map(
+    function: Callable[[_A, _B], _Result[_R]], a: Distribution[_A], b: Distribution[_B], /, **options: Unpack[Options]
+) -> Distribution[_R]: ...
+@overload
+def map(
+    function: Callable[[_A, _B, _C], _Result[_R]],
+    a: Distribution[_A],
+    b: Distribution[_B],
+    c: Distribution[_C],
+    /,
+    **options: Unpack[Options],
+) -> Distribution[_R]: ...
+@overload
+def map(function: Callable[..., _Result[_R]], /, *rolls: object, **options: Unpack[Options]) -> Distribution[_R]: ...
+def map(function: Callable[..., Any], /, *rolls: object, **options: Unpack[Options]) -> Distribution[Any]:
+    """Calls `function` with each way that some independent rolls can fall. It gives an outcome, or a roll to make next.
+
+    A pool is passed as a sorted tuple, and any other value as it is.
+
+    >>> oddly.map(lambda attack, armour: "hit" if attack > armour else "miss", oddly.d(8), oddly.d(6)).exactly("hit")
+    Fraction(9, 16)
+    """
+    if not callable(function):
+        raise TypeError("map takes the function first, as in oddly.map(max, d(6), d(8))")
+    with limited(**options):
+        table = die([0])._table
+        arguments = []
+        for roll in rolls:
+            odds = roll.rolls() if isinstance(roll, Pool) else roll
+            arguments.append(odds.outcomes if isinstance(odds, Distribution) else (odds,))
+            if isinstance(odds, Distribution):
+                rows = len(odds.outcomes)
+                table = _engine.pair(table, odds._table.recoded(range(rows), work()), rows, work())
+        # In floating point, the rarest combinations may have been left out.
+        kept = set(table.outcomes(work()))
+        cases = compress(product(*arguments), (number in kept for number in range(max(kept, default=-1) + 1)))
+        return mixed(table, (function(*case) for case in cases))
