@@ -18,10 +18,16 @@ import wasm
 
 
 def python_package() -> None:
-    # The package is built and installed only for its own section.
+    # The package is built and installed only for its own sections.
     import package
 
     package.run()
+
+
+def python_games() -> None:
+    import package_games
+
+    package_games.run()
 
 
 def main(words: list[str]) -> int:
@@ -40,6 +46,7 @@ def main(words: list[str]) -> int:
         "loops": loops.run,
         "risk": programs.risk,
         "python": python_package,
+        "python-games": python_games,
         "wasm": wasm.run,
     }
     for name in names:

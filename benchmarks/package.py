@@ -15,8 +15,12 @@ import oddly
 
 PROCESSES = 5
 BUDGET_SECONDS = 2.0
+WARM_UP_SIZES = (2, 3)
 
-Answer = tuple[Sequence[int], Sequence[int]]
+Answer = tuple[Sequence[Any], Sequence[int]]
+Chances = dict[Any, Fraction]
+# A size, such as the number of sides, and oddly's and icepool's way to the roll from that.
+Case = tuple[int, Callable[[int], Any], Callable[[int], Any]]
 
 
 def attack(die: Callable[[int], Any], sides: int) -> Any:
@@ -36,8 +40,7 @@ def best(keep: int, dice: int) -> tuple[Callable[[int], Any], Callable[[int], An
     return lambda sides: oddly.d(sides).keep_highest(keep, of=dice), lambda sides: their_die(sides).highest(dice, keep)
 
 
-# The number of sides, and oddly's and icepool's way to the roll from that.
-CASES: dict[str, tuple[int, Callable[[int], Any], Callable[[int], Any]]] = {
+CASES: dict[str, Case] = {
     "d20+5": (20, lambda sides: oddly.d(sides) + 5, lambda sides: their_die(sides) + 5),
     "3d6": (6, *summed(3)),
     "3d6, from text": (6, lambda sides: oddly.odds(f"3d{sides}"), summed(3)[1]),
@@ -53,42 +56,48 @@ CASES: dict[str, tuple[int, Callable[[int], Any], Callable[[int], Any]]] = {
 }
 
 
-def compute(name: str, ours: bool, sides: int | None = None) -> Answer:
-    usual, our_way, their_way = CASES[name]
+def delivered(case: Case, ours: bool, size: int | None = None) -> Answer:
+    usual, our_way, their_way = case
     if ours:
-        roll = our_way(sides or usual)
+        roll = our_way(size or usual)
         return roll.outcomes, roll.counts
-    die = their_way(sides or usual)
+    die = their_way(size or usual)
     return die.outcomes(), die.quantities()
 
 
-def chances(answer: Answer) -> dict[int, Fraction]:
+def compute(name: str, ours: bool, sides: int | None = None) -> Answer:
+    return delivered(CASES[name], ours, sides)
+
+
+def chances(answer: Answer) -> Chances:
     total = sum(answer[1])
-    return {int(outcome): Fraction(ways, total) for outcome, ways in zip(*answer, strict=True) if ways}
+    return {outcome: Fraction(ways, total) for outcome, ways in zip(*answer, strict=True) if ways}
 
 
-def first_time(name: str, ours: bool) -> tuple[float, dict[int, Fraction]]:
-    """Other dice warm the code up, and leave icepool nothing to remember."""
-    for sides in (2, 3):
-        compute(name, ours, sides)
+def first_time(work: Callable[[int | None], Answer]) -> tuple[float, Chances]:
+    """Other sizes warm the code up, and leave icepool nothing to remember."""
+    for size in WARM_UP_SIZES:
+        work(size)
     start = time.perf_counter()
-    answer = compute(name, ours)
+    answer = work(None)
     return time.perf_counter() - start, chances(answer)
 
 
-def best_first_time(name: str, ours: bool) -> tuple[float, dict[int, Fraction]]:
-    runs: list[tuple[float, dict[int, Fraction]]] = []
-    while len(runs) < PROCESSES and sum(run[0] for run in runs) < BUDGET_SECONDS:
+def best_first_time(work: Callable[[int | None], Answer], processes: int = PROCESSES) -> tuple[float, Chances]:
+    """`work` takes a size, or None for the one to time. It must be picklable."""
+    runs: list[tuple[float, Chances]] = []
+    while len(runs) < processes and sum(run[0] for run in runs) < BUDGET_SECONDS:
         with multiprocessing.get_context("spawn").Pool(1) as process:
-            runs.append(process.apply(first_time, (name, ours)))
+            runs.append(process.apply(first_time, (work,)))
     return min(runs, key=lambda run: run[0])
 
 
 def run() -> None:
     rows, leads = [], []
     for name in CASES:
-        (ours, answer), (theirs, expected) = best_first_time(name, True), best_first_time(name, False)
-        again, theirs_again = (python(partial(compute, name, side), chances) for side in (True, False))
+        sides = [partial(compute, name, side) for side in (True, False)]
+        (ours, answer), (theirs, expected) = map(best_first_time, sides)
+        again, theirs_again = (python(side, chances) for side in sides)
         check(answer == expected == again.answer == theirs_again.answer, f"{name} has icepool's chances")
         leads.append((theirs / ours, theirs_again.seconds / again.seconds))
         first = [duration(ours), duration(theirs), ratio(leads[-1][0])]
