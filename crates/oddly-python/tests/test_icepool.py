@@ -1,13 +1,31 @@
 """Results against icepool's, which computes them another way."""
 
+import functools
+import itertools
 import operator
 import random
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping
 from fractions import Fraction
+from pathlib import Path
 
 import icepool
 import pytest
 
 import oddly
+
+MANUAL = (Path(__file__).parents[3] / "docs/python.md").read_text(encoding="utf-8").partition("## From icepool")[2]
+SPELLINGS, _, ABSENT = MANUAL.partition("### Absent")
+
+
+def rows_of(text):
+    lines = [line for line in text.splitlines() if line.startswith("| ") and not line.startswith("| icepool |")]
+    return [[cell.strip("`") for cell in line.strip("| ").split(" | ")] for line in lines]
+
+
+def definitions(package):
+    return "".join(re.findall(f"```python\n# {package}\n(.*?)```", SPELLINGS, re.DOTALL))
 
 
 def same(ours, theirs):
@@ -89,3 +107,48 @@ def test_text():
     same(oddly.odds("4d6kh3"), icepool.d6.highest(4, 3))
     same(oddly.odds("10d10cs>=8"), 10 @ (icepool.d10 >= 8))
     same(oddly.run("output 3d[explode d6]")[0], 3 @ icepool.d6.explode(depth=2))
+
+
+def names_for(package, **more):
+    """What the manual takes as given on one side."""
+    names = {name: getattr(package, name) for name in [*package.__all__, "map"]}
+    d6 = package.d(6)
+    names.update(more, x=2 @ d6, p=d6.pool(3), q=d6.pool(2), deck=package.Deck(dict.fromkeys(range(1, 6), 4)))
+    exec(definitions(package.__name__), names)
+    return names
+
+
+def assert_alike(ours, theirs):
+    if isinstance(theirs, icepool.MultisetExpression):
+        assert_alike(ours.rolls(), theirs.expand())
+    elif isinstance(theirs, icepool.Deck):
+        assert ours.cards == dict(theirs)
+    elif isinstance(theirs, icepool.Die):
+        chances = {
+            tuple(face) if isinstance(face, icepool.Vector) else face: Fraction(ways, theirs.denominator())
+            for face, ways in theirs.items()
+            if ways
+        }
+        assert {face: ours.exactly(face) for face in ours.outcomes} == chances
+    elif isinstance(theirs, Mapping):
+        assert_alike(sorted(ours.items()), sorted(theirs.items()))
+    elif isinstance(theirs, Iterable):
+        for one, other in zip(ours, theirs, strict=True):
+            assert_alike(one, other)
+    else:
+        assert float(ours) == pytest.approx(float(theirs), rel=1e-9)
+
+
+@pytest.mark.parametrize(("theirs", "ours"), rows_of(SPELLINGS))
+def test_the_manual_translates_icepool_rightly(theirs, ours):
+    their_names = names_for(icepool, **{f"d{sides}": icepool.d(sides) for sides in (2, 4, 6, 8, 10, 20)})
+    our_names = names_for(oddly, functools=functools, itertools=itertools, Counter=Counter)
+    assert_alike(eval(ours, our_names), eval(theirs, their_names))
+
+
+def test_the_manual_mentions_all_of_icepool():
+    classes = ["Die", "Deck", "Deal", "MultiDeal", "Pool", "MultisetEvaluator", "Vector", "Symbols"]
+    methods = {name for kind in classes for name in dir(getattr(icepool, kind)) if not name.startswith("_")}
+    their_side = " ".join([definitions("icepool"), *(row[0] for row in rows_of(MANUAL))])
+    assert {*icepool.__all__, *methods} - set(re.findall(r"\w+", their_side)) == set()
+    assert all(len(row) == 3 for row in rows_of(ABSENT))

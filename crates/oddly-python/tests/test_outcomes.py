@@ -153,6 +153,10 @@ assert_type(oddly.Deck({"ace": 4}).draw(2).highest(), Pool[str])
 assert_type(oddly.pool(d(6), d(8)).fold("", lambda text, face, count: text * count), Distribution[str])
 assert_type(oddly.together(d(6).pool(2).total(), d(6).pool(2).rolls()), Distribution[tuple[int, tuple[int, ...]]])
 assert_type(oddly.play(3, stake), Distribution[int])
+mixture = oddly.die([oddly.d(4), oddly.d(6)])
+weighted = oddly.die({oddly.d(4): 1, oddly.d(6): 2})
+choice = oddly.best({"small": oddly.d(4), "large": oddly.d(6)})
+faces: tuple[int, ...] = mixture.outcomes + weighted.outcomes
 """
 
 
@@ -160,3 +164,26 @@ def test_a_type_checker_follows_the_outcomes(tmp_path):
     (tmp_path / "game.py").write_text(TYPED)
     run = subprocess.run([sys.executable, "-m", "mypy", "--strict", "game.py"], cwd=tmp_path, capture_output=True)
     assert run.returncode == 0, run.stdout.decode()
+
+
+def test_an_enum_in_a_tuple_shows_its_name():
+    shown = str(oddly.die([(Grade.HIT,), (Grade.HIT, "a")]))
+    assert "(HIT,)" in shown and "(HIT, 'a')" in shown
+
+
+def test_fields_that_look_alike_stay_apart():
+    shown = str(oddly.die([(1, 0), ("1", 0)]))
+    assert "'1'" in shown
+
+
+@pytest.mark.parametrize(
+    ("mistake", "message"),
+    [
+        (lambda: d(6).map({1: 6}), "for a dict"),
+        (lambda: d(6).map(lambda n: (face for face in range(n))), "make it a tuple"),
+        (lambda: oddly.die([(1, 2)]).field(0), "marginals"),
+    ],
+)
+def test_a_mistake_says_what_to_write(mistake, message):
+    with pytest.raises(TypeError, match=message):
+        mistake()

@@ -140,3 +140,37 @@ def test_mistakes():
         dice.without(d(6))
     with pytest.raises(oddly.InputError, match="draws 2 of at most 1"):
         oddly.Deck(["a", "b", "c"]).deal(2, 2)
+
+
+def test_map_keeps_pools_related():
+    mine, yours = oddly.Deck([1, 2]).deal(1, 1)
+    assert oddly.map(lambda *all: all, mine, d(1), "a", yours).outcomes == (((1,), 1, "a", (2,)), ((2,), 1, "a", (1,)))
+    dice = d(6).pool(2)
+    assert oddly.map(lambda both, top: both[-1] == top[0], dice, dice.highest()).exactly(1) == 1
+    assert oddly.map(lambda a, b: a == b, d(6).pool(1), d(6).pool(1)).exactly(1) == Fraction(1, 6)
+
+
+@pytest.mark.parametrize("collect", [iter, tuple, frozenset, lambda faces: dict.fromkeys(faces).keys()])
+def test_any_collection_is_a_test(collect):
+    assert d(6).pool(3).count(collect([5, 6])).mean == 1
+    assert oddly.die(["a", "b"]).reroll(collect(["a"])).outcomes == ("b",)
+
+
+def test_an_endless_test_stops():
+    with pytest.raises(oddly.LimitError):
+        d(6).pool(3).count(itertools.count(), timeout=0.05)
+
+
+@pytest.mark.parametrize(
+    ("mistake", "message"),
+    [
+        (lambda: d(6).pool(3).count(d(6).pool(1)), "not a roll"),
+        (lambda: d(6).pool(3).count(d(6) == 6), "not a roll"),
+        (lambda: d(6).pool(3).nth(0), "no rank 0"),
+        (lambda: oddly.pool(d(sides) for sides in (6, 8)), "each die as an argument"),
+        (lambda: oddly.Deck([d(6), 2]), "a card must be one outcome"),
+    ],
+)
+def test_a_mistake_gets_no_answer(mistake, message):
+    with pytest.raises((TypeError, oddly.InputError), match=message):
+        mistake()

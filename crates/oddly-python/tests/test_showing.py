@@ -94,23 +94,6 @@ def test_the_manual_runs():
     assert result.attempted > 5 and result.failed == 0
 
 
-def test_the_manual_translates_icepool_rightly():
-    import icepool
-
-    manual = (Path(__file__).parents[3] / "docs/python.md").read_text().partition("## From icepool")[2]
-    rows = [line.strip("|` ").split("` | `") for line in manual.splitlines() if line.startswith("| `")]
-    assert len(rows) > 15
-    for theirs, ours in rows:
-        theirs = eval(theirs, {**vars(icepool), **{f"d{n}": icepool.d(n) for n in (6, 8, 10, 20)}, "x": 2 @ icepool.d6})
-        ours = eval(ours, {**vars(oddly), "x": 2 @ oddly.d(6)})
-        if isinstance(theirs, icepool.Die):
-            assert ours == oddly.die(dict(theirs))
-        elif isinstance(ours, tuple):
-            assert list(ours) == pytest.approx([float(value) for value in theirs])
-        else:
-            assert ours == pytest.approx(theirs)
-
-
 def test_choices_are_kept_for_rendering_and_in_pickles() -> None:
     report = pickle.loads(pickle.dumps(oddly.run("output d6", choices=True)))
     assert json.loads(report.render("json"))["outputs"][0]["choices"] == []

@@ -199,6 +199,8 @@ class Distribution(Result, Generic[Outcome_co]):
         >>> roll.fields, roll.records, roll.field("square").mean
         (('face', 'square'), ((1, 1), (2, 4)), 2.5)
         """
+        if not isinstance(name, str):
+            raise TypeError("field takes a name; for a field by its place, write roll.marginals[0]")
         if not self._has_own_values or name not in (self.fields or ()):
             return of(self._shown.field(name, work(options)))
         index = (self.fields or ()).index(name)
@@ -336,6 +338,8 @@ class Distribution(Result, Generic[Outcome_co]):
         >>> oddly.d(20).map(lambda roll: "hit" if roll >= 11 else "miss")
         <Distribution: 'hit', 'miss', exact>
         """
+        if isinstance(function, Mapping) and not callable(function):
+            raise TypeError("map takes a function; for a dict, write roll.map(lambda n: changes.get(n, n))")
         with limited(**options):
             return mixed(self._table, (function(each) for each in self.outcomes))
 
@@ -511,7 +515,8 @@ class Distribution(Result, Generic[Outcome_co]):
             return self._table
         if self.fields is None:
             return self._table.with_names(texts_of(self.outcomes), work())
-        rows = [[shown_field(value) for value in record] for record in self.records or ()]
+        columns = [shown_field(column) for column in zip(*self.records or (), strict=True)]
+        rows = [list(row) for row in zip(*columns, strict=True)]
         return self._table.with_records(texts_of(self.fields), rows, work())
 
     def _tables(self) -> list[tuple[str, Table]]:

@@ -11,7 +11,7 @@ from ._dice import die
 from ._distribution import Distribution, mixed
 from ._options import Options, work
 from ._options import options as limited
-from ._pool import Pool
+from ._pool import Pool, together
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -41,7 +41,7 @@ def map(function: Callable[..., _Result[_R]], /, *rolls: object, **options: Unpa
 def map(function: Callable[..., Any], /, *rolls: object, **options: Unpack[Options]) -> Distribution[Any]:
     """Calls `function` with each way that some independent rolls can fall. It gives an outcome, or a roll to make next.
 
-    A pool is passed as a sorted tuple, and any other value as it is.
+    A pool is passed as a sorted tuple, and any other value as it is. Pools that share dice or a deal stay related.
 
     >>> oddly.map(lambda attack, armour: "hit" if attack > armour else "miss", oddly.d(8), oddly.d(6)).exactly("hit")
     Fraction(9, 16)
@@ -49,6 +49,8 @@ def map(function: Callable[..., Any], /, *rolls: object, **options: Unpack[Optio
     if not callable(function):
         raise TypeError("map takes the function first, as in oddly.map(max, d(6), d(8))")
     with limited(**options):
+        if sum(isinstance(roll, Pool) for roll in rolls) > 1:
+            return _map_pools(function, rolls)
         table = die([0])._table
         arguments = []
         for roll in rolls:
@@ -61,3 +63,17 @@ def map(function: Callable[..., Any], /, *rolls: object, **options: Unpack[Optio
         kept = set(table.outcomes(work()))
         cases = compress(product(*arguments), (number in kept for number in range(max(kept, default=-1) + 1)))
         return mixed(table, (function(*case) for case in cases))
+
+
+def _map_pools(function: Callable[..., Any], rolls: tuple[object, ...]) -> Distribution[Any]:
+    """Rolls all the pools as one, since they may not be independent."""
+    places = [place for place, roll in enumerate(rolls) if isinstance(roll, Pool)]
+    joint = together(*(roll.rolls() for roll in rolls if isinstance(roll, Pool)))
+
+    def call(hands: tuple[Any, ...], *others: Any) -> Any:
+        arguments = list(others)
+        for place, hand in zip(places, hands, strict=True):
+            arguments.insert(place, hand)
+        return function(*arguments)
+
+    return map(call, joint, *(roll for roll in rolls if not isinstance(roll, Pool)))

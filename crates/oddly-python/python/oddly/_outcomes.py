@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from enum import Enum
 from numbers import Rational, Real
 from typing import TYPE_CHECKING, Any
 
+from ._answers import Verdict
 from ._intake import check_room
+from ._options import on_the_clock
 from ._showing import Result
 from ._values import HIGHEST, LOWEST, outcome
 
@@ -46,6 +48,10 @@ def checked(value: Any, what: str) -> Any:
         return outcome(value, what)
     elif isinstance(value, NoOutcome):
         raise TypeError(f"{what} is a {kind.__name__}; {value._how_to_roll}")
+    elif isinstance(value, Result):
+        raise TypeError(f"{what} must be one outcome, not a {kind.__name__}")
+    elif isinstance(value, Iterator):
+        raise TypeError(f"{what} is a {kind.__name__}; make it a tuple")
     elif isinstance(value, Real) and not isinstance(value, Rational):
         raise TypeError(f"{what} must be a whole number, not float; round it, or use a Fraction")
     return value
@@ -77,14 +83,19 @@ class Numbering:
 
 def matcher(on: Any, outcomes: Sequence[Any]) -> Callable[[Any], object]:
     """A test, from one outcome, a collection of them, or a function that tests them."""
-    is_collection = isinstance(on, list | set | frozenset | range | dict | tuple)
-    if isinstance(on, Result):
+    if isinstance(on, Result | NoOutcome | Verdict):
         raise TypeError("a test is a face, a collection of faces or a function, and not a roll")
     if callable(on):
         return on  # type: ignore[no-any-return]
-    if is_collection and not (isinstance(on, tuple | frozenset) and on in outcomes):
+    if isinstance(on, range):
         return lambda value: value in on
-    return lambda value: value == on
+    is_single = not isinstance(on, Iterable) or isinstance(on, str | bytes | Enum)
+    if is_single or (isinstance(on, Hashable) and on in outcomes):
+        return lambda value: value == on
+    # Other faces are not kept, so the collection may be of any length.
+    possible = set(outcomes)
+    named = {face for face in on_the_clock(on) if face in possible}
+    return lambda value: value in named
 
 
 def fields_of(values: Sequence[Any]) -> tuple[str, ...] | None:
@@ -112,10 +123,19 @@ def texts_of(values: Sequence[object]) -> list[str]:
     return texts if len(set(texts)) == len(texts) else [repr(value) for value in values]
 
 
-def shown_field(value: object) -> int | str:
-    return value if type(value) is int and LOWEST <= value <= HIGHEST else _text_of(value)
+def shown_field(values: Sequence[object]) -> list[int | str]:
+    """How a table shows one field of each record."""
+    # A dataclass may have a field that is not hashable, so the values are told apart by their `repr`.
+    keys = [repr(value) for value in values]
+    distinct = dict(zip(keys, values, strict=True))
+    texts = dict(zip(distinct, texts_of(list(distinct.values())), strict=True))
+    pairs = zip(keys, values, strict=True)
+    return [value if type(value) is int and LOWEST <= value <= HIGHEST else texts[key] for key, value in pairs]
 
 
 def _text_of(value: object) -> str:
+    if type(value) is tuple:
+        items = [repr(item) if isinstance(item, str) else _text_of(item) for item in value]
+        return f"({items[0]},)" if len(items) == 1 else f"({', '.join(items)})"
     text = str(value.name if isinstance(value, Enum) else value)
     return text.encode(errors="replace").decode()

@@ -5,7 +5,7 @@ from __future__ import annotations
 import reprlib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Generic, Literal, SupportsIndex, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, Literal, SupportsIndex, TypeAlias, TypeVar, overload
 
 from . import _engine
 from ._distribution import Distribution, mixed, of
@@ -48,12 +48,20 @@ class BestPlay(Generic[_P]):
 Step: TypeAlias = Callable[[_P], _P | Distribution[_P] | Choice[_P]]
 
 
-def best(options: Mapping[Any, _P | Distribution[_P]]) -> Choice[_P]:
+@overload
+def best(options: Mapping[Any, Distribution[_P]]) -> Choice[_P]: ...
+@overload
+def best(options: Mapping[Any, _P | Distribution[_P]]) -> Choice[_P]: ...
+def best(options: Mapping[Any, Any]) -> Choice[Any]:
     """A choice for a player who wants the highest mean score. Each label has a position, or a distribution of them."""
     return _choice(options, wants_highest=True)
 
 
-def worst(options: Mapping[Any, _P | Distribution[_P]]) -> Choice[_P]:
+@overload
+def worst(options: Mapping[Any, Distribution[_P]]) -> Choice[_P]: ...
+@overload
+def worst(options: Mapping[Any, _P | Distribution[_P]]) -> Choice[_P]: ...
+def worst(options: Mapping[Any, Any]) -> Choice[Any]:
     """The same for an opponent, who wants the lowest."""
     return _choice(options, wants_highest=False)
 

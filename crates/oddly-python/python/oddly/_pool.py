@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, Generic, Literal, NoReturn, SupportsIndex, TypeAlias, TypeVar, overload
 
 from ._asking import Node, Question, answer, answers
@@ -14,7 +14,7 @@ from ._options import Options
 from ._options import options as limited
 from ._outcomes import NoOutcome, Outcome_co, checked, in_order, matcher
 from ._showing import Pickled
-from ._values import count, wrong
+from ._values import count, whole, wrong
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -23,7 +23,7 @@ _A = TypeVar("_A")
 _B = TypeVar("_B")
 _C = TypeVar("_C")
 _State = TypeVar("_State")
-Test: TypeAlias = Callable[[_A], object] | Collection[_A] | _A
+Test: TypeAlias = Callable[[_A], object] | Iterable[_A] | _A
 
 
 class Pool(Pickled, NoOutcome, Generic[Outcome_co]):
@@ -128,6 +128,8 @@ class Pool(Pickled, NoOutcome, Generic[Outcome_co]):
 
     def nth(self, rank: SupportsIndex, **options: Unpack[Options]) -> Distribution[int]:
         """The face with this rank, where 1 is the highest; or 0 if there are too few dice."""
+        if whole(rank, "a rank") < 1:
+            raise wrong(f"there is no rank {rank}", "the highest die is nth(1), and the lowest is lowest().total()")
         return self._kept("nth", rank).total(**options)
 
     def distinct(self, **options: Unpack[Options]) -> Distribution[int]:
@@ -230,7 +232,7 @@ def pool(*dice: object) -> Pool[Any]:
     >>> oddly.pool(oddly.d(6), oddly.d(8)).highest().total() == oddly.highest(oddly.d(6), oddly.d(8))
     True
     """
-    if any(isinstance(one, list) for one in dice):
+    if any(isinstance(one, list | Iterator) for one in dice):
         raise TypeError("give each die as an argument, as in pool(d(8), d(6)) or pool(*dice)")
     pools = (
         one if isinstance(one, Pool) else (one if isinstance(one, Distribution) else die([one])).pool(1) for one in dice
