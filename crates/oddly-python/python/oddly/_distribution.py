@@ -60,15 +60,26 @@ def coded(result: Any, codes: Mapping[Any, int] | None) -> Table | int:
 def mixed(table: Table, results: Iterable[Any], what: str = "a result of the function") -> Distribution:
     """The odds when each row of a table leads to the next of these results."""
     kept = [as_result(result, what) for result in to_keep(results)]
-    rolls = [result for result in kept if type(result) is not int]
+    kinds = set(map(type, kept))
+    if kinds <= {int}:
+        odds = of(_engine.mix(table, iter(kept), work()))
+        odds.__dict__["_names"] = None
+        return odds
+    if any(issubclass(kind, Distribution) for kind in kinds):
+        return _mixed_with_rolls(table, kept)
+    names = in_order(kept)
+    codes = {name: code for code, name in enumerate(names)}
+    odds = of(table.recoded([codes[result] for result in kept], work()))
+    odds.__dict__.update(_names=names, outcomes=names)
+    return odds
+
+
+def _mixed_with_rolls(table: Table, results: list[Any]) -> Distribution:
     names = codes = None
-    if not all(isinstance(roll, Distribution) and roll._names is None for roll in rolls):
-        names = in_order(to_keep(one for result in kept for one in outcomes_of(result)))
+    if not all(type(one) is int or (isinstance(one, Distribution) and one._names is None) for one in results):
+        names = in_order(to_keep(outcome for result in results for outcome in outcomes_of(result)))
         codes = {name: code for code, name in enumerate(names)}
-    if codes is None or any(isinstance(roll, Distribution) for roll in rolls):
-        odds = of(_engine.mix(table, (coded(result, codes) for result in kept), work()))
-    else:
-        odds = of(table.recoded([codes[result] for result in kept], work()))
+    odds = of(_engine.mix(table, (coded(result, codes) for result in results), work()))
     odds.__dict__["_names"] = names
     return odds
 

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from itertools import compress, product
+from collections.abc import Callable, Iterable
+from itertools import compress, product, starmap
+from math import prod
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar, overload
 
 from . import _engine
 from ._dice import die
-from ._distribution import Distribution, mixed
+from ._distribution import Distribution, mixed, outcomes_of
+from ._engine import Table
 from ._options import Options, work
 from ._options import options as limited
 from ._pool import Pool, together
@@ -21,6 +23,7 @@ _B = TypeVar("_B")
 _C = TypeVar("_C")
 _R = TypeVar("_R")
 _Result: TypeAlias = _R | Distribution[_R]
+_NO_ROLL = die([0])._table
 
 
 @overload
@@ -49,20 +52,29 @@ def map(function: Callable[..., Any], /, *rolls: object, **options: Unpack[Optio
     if not callable(function):
         raise TypeError("map takes the function first, as in oddly.map(max, d(6), d(8))")
     with limited(**options):
-        if sum(isinstance(roll, Pool) for roll in rolls) > 1:
+        pools = [roll for roll in rolls if isinstance(roll, Pool)]
+        if len(pools) > 1:
             return _map_pools(function, rolls)
-        table = die([0])._table
-        arguments = []
-        for roll in rolls:
-            odds = roll.rolls() if isinstance(roll, Pool) else roll
-            arguments.append(odds.outcomes if isinstance(odds, Distribution) else (odds,))
-            if isinstance(odds, Distribution):
-                rows = len(odds.outcomes)
-                table = _engine.pair(table, odds._table.recoded(range(rows), work()), rows, work())
-        # In floating point, the rarest combinations may have been left out.
-        kept = set(table.outcomes(work()))
-        cases = compress(product(*arguments), (number in kept for number in range(max(kept, default=-1) + 1)))
-        return mixed(table, (function(*case) for case in cases))
+        rolled = [roll.rolls() if isinstance(roll, Pool) else roll for roll in rolls] if pools else rolls
+        arguments = [outcomes_of(roll) for roll in rolled]
+        table = _every_case([roll for roll in rolled if isinstance(roll, Distribution)])
+        cases: Iterable[tuple[Any, ...]] = product(*arguments)
+        # In floating point, the rarest cases may have been left out.
+        if table.rows() < prod(len(outcomes) for outcomes in arguments):
+            kept = set(table.outcomes(work()))
+            cases = compress(cases, (number in kept for number in range(max(kept, default=-1) + 1)))
+        return mixed(table, starmap(function, cases))
+
+
+def _every_case(rolls: list[Distribution[Any]]) -> Table:
+    """A table with a row for each way that the rolls can fall together, in the order of `product`."""
+    if len(rolls) == 1:
+        return rolls[0]._table
+    table = _NO_ROLL
+    for roll in rolls:
+        rows = len(roll.outcomes)
+        table = _engine.pair(table, roll._table.recoded(range(rows), work()), rows, work())
+    return table
 
 
 def _map_pools(function: Callable[..., Any], rolls: tuple[object, ...]) -> Distribution[Any]:

@@ -76,7 +76,8 @@ def _until(deadline: float | None, items: Iterable[_T]) -> Iterator[_T]:
 
 def on_the_clock(items: Iterable[_T]) -> Iterator[_T]:
     """The items, for as long as the time limit in force allows."""
-    return _until(_in_force.get().deadline, items)
+    deadline = _in_force.get().deadline
+    return iter(items) if deadline is None else _until(deadline, items)
 
 
 def clock() -> Callable[[], object] | None:

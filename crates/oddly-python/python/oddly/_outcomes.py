@@ -31,6 +31,9 @@ class NoOutcome:
     _how_to_roll: str
 
 
+_ROLLS = (Result, NoOutcome)
+
+
 def is_whole(value: object) -> bool:
     """`bool` and NumPy's integers and booleans count."""
     return hasattr(value, "__index__") or type(value).__name__ in ("bool", "bool_")
@@ -42,8 +45,9 @@ def checked(value: Any, what: str) -> Any:
     if kind is str or (kind is int and LOWEST <= value <= HIGHEST):
         return value
     if isinstance(value, tuple):
-        if any(isinstance(item, Result | NoOutcome) for item in value):
-            raise TypeError(f"{what} holds a roll; roll it first, as in d(6).map(lambda n: (n, 0))")
+        for item in value:
+            if isinstance(item, _ROLLS):
+                raise TypeError(f"{what} holds a roll; roll it first, as in d(6).map(lambda n: (n, 0))")
     elif is_whole(value):
         return outcome(value, what)
     elif isinstance(value, NoOutcome):
