@@ -51,6 +51,7 @@ fn each_form_is_a_plain_roll_in_disguise() {
         ("nth(repeat(3, 2d2), 1)", "max(2d2, 2d2, 2d2)"),
         ("let p = 4d6cs>=5; p + 10 * size(p)", "4d6cs>=5 + 40"),
         ("draw(cards{1..3}, 2)", "d{3, 4, 5}"),
+        ("draw(without(cards{1}, cards{1}), 0)", "0"),
         ("each(d(i) for i in 2..4)", "d2 + d3 + d4"),
         ("each(i * j for i in 1..2 for j in 1..3 if i != j)", "13"),
         ("let r = d6; best(r, d6)", "let r = d6; if r >= 4 then r else d6"),

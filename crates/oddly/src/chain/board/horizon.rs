@@ -16,7 +16,7 @@ use crate::setting::Setting;
 const FIRST_LOOK: usize = 1 << 14;
 /// With this many, a game that seems to have no bound is refused, and any other that still grows may be cut short.
 const LAST_LOOK: usize = 1 << 20;
-/// The same after this much work, for a game whose positions are dear to find.
+/// One that seems to have no bound is refused after this much work too, since its positions may be dear to find.
 const LAST_LOOK_WORK: u64 = 200_000_000;
 const SMALLEST_CUT: usize = 16;
 /// Up to here, each cut that is tried is a quarter larger than the last. From here on it is twice as large.
@@ -69,19 +69,17 @@ fn find_board(explorer: &mut Explorer, rules: &mut dyn Rules, context: Context) 
             let Some(overflow) = explorer.overflow.take() else { return Ok(None) };
             return horizon.last_cut(board, &surveyor)?.map(Some).ok_or(overflow);
         }
-        let is_late = look >= LAST_LOOK || context.meter.work() - work_before > LAST_LOOK_WORK;
-        let is_last_look = is_late && rules.largest_number().is_some();
-        let growth = if is_last_look || surveyor.sees_large_values() { surveyor.growth(context.meter)? } else { None };
+        let is_large = look >= LAST_LOOK && rules.largest_number().is_some();
+        let growth = if is_large || surveyor.sees_large_values() { surveyor.growth(context.meter)? } else { None };
         // If the rules cannot be read, any game may be one with no bound.
-        let may_be_endless = rules.largest_number().is_none() && context.meter.precision != Precision::Exact;
-        if may_be_endless && let Some(cut) = horizon.cut(board, &surveyor)? {
+        let is_unknown = rules.largest_number().is_none() && context.meter.precision != Precision::Exact;
+        let may_be_cut = is_unknown || growth.as_ref().is_some_and(|growth| growth.seems_endless || is_large);
+        if may_be_cut && let Some(cut) = horizon.cut(board, &surveyor)? {
             return Ok(Some(cut));
-        } else if let Some(growth) = growth.filter(|growth| growth.seems_endless || is_last_look) {
-            if let Some(cut) = horizon.cut(board, &surveyor)? {
-                return Ok(Some(cut));
-            } else if growth.seems_endless && is_last_look {
-                return horizon.last_cut(board, &surveyor)?.map(Some).ok_or_else(|| never_stops(&growth, &surveyor));
-            }
+        }
+        let is_last_look = is_large || context.meter.work() - work_before > LAST_LOOK_WORK;
+        if let Some(growth) = growth.filter(|growth| growth.seems_endless && is_last_look) {
+            return horizon.last_cut(board, &surveyor)?.map(Some).ok_or_else(|| never_stops(&growth, &surveyor));
         }
         look = look.saturating_mul(2);
     }

@@ -26,7 +26,7 @@ impl Draw {
     pub fn new(deck: &Node, cards: u64, meter: &Meter) -> Result<Draw> {
         let (smallest_deck, largest_deck) = deck.size.clone().into_inner();
         let fewest = cards.min(largest_deck - cards) as f64;
-        let bits = fewest * (largest_deck as f64).log2();
+        let bits = fewest * (largest_deck.max(1) as f64).log2();
         let sizes = (largest_deck - smallest_deck + 1) as f64;
         drop(meter.admit(Cost::new(sizes * fewest * (50.0 + bits / 32.0), (sizes + fewest) * bits / 4.0))?);
         let mut hands = Vec::new();
