@@ -3,7 +3,7 @@
 //! It follows the choice of table: `3d6` is drawn by its totals, and two rolls over a sweep by their means.
 
 use super::by_output::{self, Readout};
-use super::{Chart, by_total, heat};
+use super::{Chart, by_total, heat, loops};
 use crate::distribution::View;
 use crate::error::{Result, printable};
 use crate::meter::Meter;
@@ -19,7 +19,8 @@ use crate::report::{Layout, Output, Report};
 const DECIMALS: usize = 2;
 
 pub(crate) fn chart(report: &Report, layout: &Layout, meter: &Meter) -> Result<Chart> {
-    let outputs = report.outputs();
+    let looped = loops::as_sweep(report.outputs());
+    let outputs = looped.as_deref().unwrap_or(report.outputs());
     let mut chart = picture(outputs, layout, meter)?;
     let mut remarks_first = Vec::new();
     if let Some(title) = report.title() {

@@ -12,6 +12,7 @@ mod by_output;
 mod by_total;
 mod choose;
 mod heat;
+mod loops;
 mod spread;
 #[cfg(test)]
 mod tests;

@@ -191,3 +191,16 @@ fn a_heat_map_holds_the_cells_of_its_grid() {
         assert!(map.each_cell().all(|a| map.each_cell().all(|b| a.value <= b.value || a.shade >= b.shade)));
     }
 }
+
+#[test]
+fn a_loop_of_yes_or_no_is_drawn_as_lines() {
+    let chart = |program: &str| chart_of(&crate::run(program, &Options::new()).unwrap(), &Layout::new());
+    let lines = chart(r#"loop N over {-1..9} { output d4 > N named "AC [N]: d4" output d8 > N named "AC [N]: d8" }"#);
+    assert_eq!(lines.shape, Shape::Lines);
+    assert_eq!(lines.series.iter().map(|series| &series.name).collect::<Vec<_>>(), ["AC N: d4", "AC N: d8"]);
+    for (series, sides) in lines.series.iter().zip([4, 8]) {
+        let expected = (-1..=9).map(|at: i64| (at, (sides - at).clamp(0, sides) as f64 / sides as f64));
+        assert!(series.points.iter().map(|point| (point.at, point.value)).eq(expected));
+    }
+    assert_eq!(chart("loop N over {1..5} { output d4 + N }").across, "total");
+}
