@@ -1,9 +1,8 @@
 // Times the page's engine on the text on standard input, and prints the seconds and the report's JSON.
 import { readFileSync } from "node:fs";
-import { Engine, initSync } from "../web/engine/oddly_wasm.js";
+import { Engine, initSync } from "../js/dist/workbench.js";
 
-globalThis.oddlyProgress = () => undefined;
-initSync({ module: readFileSync(new URL("../web/engine/oddly_wasm_bg.wasm", import.meta.url)) });
+initSync({ module: readFileSync(new URL("../js/engine/oddly_wasm_bg.wasm", import.meta.url)) });
 const problem = JSON.stringify({ text: readFileSync(0, "utf8"), language: "anydice", dialect: "default", sweep: "", fractions: false });
 const engine = new Engine();
 let best = Infinity;

@@ -27,6 +27,6 @@ def row(name: str, program: str) -> list[str]:
 
 
 def run() -> None:
-    subprocess.run([measure.HERE.parent / "scripts/build-wasm"], check=True)
+    subprocess.run([measure.HERE.parent / "scripts/build-js"], check=True)
     rows = [row(name, program) for name, program in PROGRAMS.items()]
     measure.table("WebAssembly against native", ["Work", "Native", "WebAssembly", "Slower by"], rows)

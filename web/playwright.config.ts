@@ -2,8 +2,9 @@ import { execSync } from "node:child_process";
 import { defineConfig } from "@playwright/test";
 
 const chromium = process.env.CHROMIUM ?? execSync("command -v chromium || command -v chromium-browser").toString().trim();
+const port = process.env.PORT ?? 41766;
 // The tests serve the page from a sub-path, as a static host might.
-const baseURL = "http://127.0.0.1:41766/some/folder/";
+const baseURL = `http://127.0.0.1:${port}/some/folder/`;
 
 export default defineConfig({
   testDir: "tests",
@@ -12,5 +13,5 @@ export default defineConfig({
   timeout: 90_000,
   expect: { timeout: 15_000 },
   use: { baseURL, launchOptions: { executablePath: chromium, args: ["--disable-quic"] } },
-  webServer: { command: "npx vite preview --host 127.0.0.1 --port 41766 --strictPort --base /some/folder/", url: baseURL },
+  webServer: { command: `npx vite preview --host 127.0.0.1 --port ${port} --strictPort --base /some/folder/`, url: baseURL },
 });

@@ -17,4 +17,10 @@ function offline(): Plugin {
   };
 }
 
-export default defineConfig({ base: "./", plugins: [offline()], build: { chunkSizeWarningLimit: 700 } });
+/** Puts each file of `parts` in the place of its comment in the page. */
+function parts(): Plugin {
+  const handler = (html: string): string => html.replace(/<!-- part: (\w+) -->/g, (_, name: string) => readFileSync(`parts/${name}.html`, "utf8"));
+  return { name: "parts", transformIndexHtml: { order: "pre", handler } };
+}
+
+export default defineConfig({ base: "./", plugins: [parts(), offline()], build: { chunkSizeWarningLimit: 700 } });

@@ -5,5 +5,6 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         .map_err(|_| "give the WebAssembly file and the folder to write to")?;
     let mut bindgen = wasm_bindgen_cli_support::Bindgen::new();
     bindgen.input_path(input).web(true)?.typescript(true).omit_default_module_path(true).remove_name_section(true);
-    Ok(bindgen.generate(folder)?)
+    // A crash leaves the engine's memory in any state, so the package then starts it afresh.
+    Ok(bindgen.reset_state_function(true).generate(folder)?)
 }

@@ -3,7 +3,7 @@
 import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
 import { bracketMatching } from "@codemirror/language";
 import { type Diagnostic, setDiagnostics } from "@codemirror/lint";
-import { Compartment } from "@codemirror/state";
+import { Compartment, EditorState, type Extension } from "@codemirror/state";
 import { EditorView, keymap, lineNumbers, placeholder } from "@codemirror/view";
 
 import { byId, make } from "./dom";
@@ -20,28 +20,32 @@ function sentence(text: string): string {
 export class Editor {
   private readonly language = new Compartment();
   private readonly view: EditorView;
+  private readonly extensions: Extension;
 
   constructor(onEdit: (text: string) => void) {
-    this.view = new EditorView({
-      parent: byId("editor"),
-      extensions: [
-        lineNumbers(),
-        history(),
-        bracketMatching(),
-        keymap.of([...defaultKeymap, ...historyKeymap]),
-        placeholder("Type a roll, such as 2d6+3"),
-        colours,
-        this.language.of(LANGUAGES.rolls),
-        EditorView.lineWrapping,
-        EditorView.contentAttributes.of({ "aria-label": "Rolls or an AnyDice program", tabindex: "0" }),
-        EditorView.updateListener.of((update) => {
-          if (!update.docChanged) return;
-          // The places of the remarks on show are out of date until the next answer.
-          for (const button of byId("remarks").querySelectorAll("button")) button.disabled = true;
-          onEdit(update.state.doc.toString());
-        }),
-      ],
-    });
+    this.extensions = [
+      lineNumbers(),
+      history(),
+      bracketMatching(),
+      keymap.of([...defaultKeymap, ...historyKeymap]),
+      placeholder("Type a roll, such as 2d6+3"),
+      colours,
+      this.language.of(LANGUAGES.rolls),
+      EditorView.lineWrapping,
+      EditorView.contentAttributes.of({ "aria-label": "Rolls or an AnyDice program", tabindex: "0" }),
+      EditorView.updateListener.of((update) => {
+        if (!update.docChanged) return;
+        // The places of the remarks on show are out of date until the next answer.
+        for (const button of byId("remarks").querySelectorAll("button")) button.disabled = true;
+        onEdit(update.state.doc.toString());
+      }),
+    ];
+    this.view = new EditorView({ parent: byId("editor"), extensions: this.extensions });
+  }
+
+  /** Shows another sheet. Undo does not go back beyond this, and `onEdit` is not told. */
+  load(text: string): void {
+    this.view.setState(EditorState.create({ doc: text, extensions: this.extensions }));
   }
 
   setText(text: string): void {

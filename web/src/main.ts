@@ -1,19 +1,20 @@
 // Ties the controls to one state, which lives in the draft or, when it came from a link, in the address.
 
-import { byId, make, reason } from "./dom";
+import { setUpControls, showControls } from "./controls";
+import { byId, reason } from "./dom";
 import { loadDraft, saveDraft } from "./draft";
 import { Editor } from "./editor";
-import { EXAMPLES } from "./examples";
+import { FIRST_EXAMPLE, setUpGallery } from "./gallery";
 import { setUpLesson } from "./lesson";
 import { fromFragment, toFragment } from "./link";
-import { Results, say } from "./results";
+import { say } from "./message";
+import { Results } from "./results";
 import { BLANK, type State } from "./state";
 
 const TYPING_PAUSE_MS = 90;
 /** How long the button says that the link was copied. */
 const COPIED_MS = 1500;
 const FIELDS = ["language", "dialect", "sweep"] as const;
-const RADIOS = [...document.querySelectorAll<HTMLInputElement>("input[type=radio]")];
 
 let state = BLANK;
 let fromLink = false;
@@ -33,8 +34,7 @@ function show(next: State): void {
   state = { ...next, text: next.text.replace(/\r\n?/g, "\n") };
   editor.setText(state.text);
   for (const field of FIELDS) byId<HTMLInputElement>(field).value = state[field];
-  for (const radio of RADIOS) radio.checked = state[radio.name as "view" | "arrangement"] === radio.value;
-  byId<HTMLInputElement>("fractions").checked = state.fractions;
+  showControls(state);
   byId("shared").hidden = !fromLink;
   clearTimeout(pause);
   pause = setTimeout(() => {
@@ -55,7 +55,7 @@ function leaveLink(): void {
 
 function showDraft(): void {
   leaveLink();
-  show(loadDraft() ?? { ...BLANK, ...Object.values(EXAMPLES)[0] });
+  show(loadDraft() ?? FIRST_EXAMPLE);
 }
 
 async function open(): Promise<void> {
@@ -83,14 +83,8 @@ async function share(): Promise<void> {
 }
 
 for (const field of FIELDS) byId(field).oninput = (): void => change({ [field]: byId<HTMLInputElement>(field).value });
-for (const radio of RADIOS) radio.onchange = (): void => change({ [radio.name]: radio.value });
-byId("fractions").onchange = (): void => change({ fractions: !state.fractions });
-const menu = byId<HTMLSelectElement>("examples");
-menu.append(...Object.keys(EXAMPLES).map((name) => make("option", {}, name)));
-menu.onchange = (): void => {
-  if (menu.value) change({ ...BLANK, ...EXAMPLES[menu.value] });
-};
-byId("editor").oninput = (): string => (menu.value = "");
+setUpControls(change);
+setUpGallery(change);
 byId("share").onclick = share;
 byId("to-draft").onclick = showDraft;
 byId("keep").onclick = (): void => {

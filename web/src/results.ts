@@ -2,6 +2,7 @@
 
 import { Chart } from "./chart";
 import { byId, make, reason } from "./dom";
+import { say } from "./message";
 import type { Solved } from "./protocol";
 import { Runner, Stopped } from "./runner";
 import type { State } from "./state";
@@ -28,10 +29,6 @@ function asFile(text: string, format: string): Blob {
 function indexIn(id: string): number {
   const number = byId<HTMLInputElement>(id).valueAsNumber || 1;
   return Math.min(Math.max(0, number - 1), LAST_PAGE);
-}
-
-export function say(message: string): void {
-  Object.assign(byId("message"), { textContent: message, hidden: message === "" });
 }
 
 export class Results {

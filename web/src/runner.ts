@@ -1,6 +1,7 @@
 // Gives jobs to a worker, one at a time. WebAssembly cannot be interrupted, so stopping means a fresh worker.
 
-import wasmUrl from "../engine/oddly_wasm_bg.wasm?url";
+import wasmUrl from "oddly/engine.wasm?url";
+
 import type { FromWorker, Jobs, ToWorker } from "./protocol";
 import EngineWorker from "./worker?worker&inline";
 

@@ -10,7 +10,7 @@ const CHOICES = {
   arrangement: ["side-by-side", "transposed", "summary"],
 } as const;
 
-export type State = { text: string; sweep: string; fractions: boolean } & {
+export type State = { text: string; sweep: string; fractions: boolean; choices: boolean } & {
   -readonly [Field in keyof typeof CHOICES]: (typeof CHOICES)[Field][number];
 };
 
@@ -18,6 +18,7 @@ export const BLANK: State = {
   text: "",
   sweep: "",
   fractions: false,
+  choices: false,
   language: "auto",
   dialect: "default",
   view: "normal",

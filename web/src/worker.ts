@@ -1,6 +1,7 @@
 // Runs the engine off the page's thread.
 
-import { Engine, initSync, lesson } from "../engine/oddly_wasm";
+import { Engine, initSync, lesson, watch } from "oddly/workbench";
+
 import { reason } from "./dom";
 import { type ChartModel, plot } from "./plot";
 import type { Figures, FromWorker, Jobs, Page, Solved, ToWorker } from "./protocol";
@@ -16,12 +17,12 @@ function send(message: FromWorker): void {
   postMessage(message);
 }
 
-Object.assign(globalThis, {
-  oddlyProgress(progress: number): void {
-    if (performance.now() - reported < PROGRESS_EVERY_MS) return;
+watch(({ share }) => {
+  if (performance.now() - reported >= PROGRESS_EVERY_MS) {
     reported = performance.now();
-    send({ progress });
-  },
+    send({ progress: share ?? -1 });
+  }
+  return true;
 });
 
 /** Makes sure that the engine holds this state's report. A change of view needs no new one. */

@@ -1,37 +1,25 @@
-//! The engine as the web page's worker sees it: JSON in, JSON out.
+//! The engine as JavaScript sees it: JSON in, JSON out. The package in `js` makes a `request` for each answer.
 //!
-//! The worker has `3d6` solved once, and then asks for its table, its chart and its downloads.
+//! The page's worker keeps an [`Engine`]. It has `3d6` solved once, and then asks for its table, its chart and its downloads.
 
+mod host;
 mod problem;
+mod request;
 mod spelling;
 #[cfg(test)]
 mod tests;
 
-use oddly::{Distribution, Error, Format, Layout, Options, Output, Report, classic, shell};
+use oddly::{Distribution, Error, Format, Layout, Output, Report, classic, shell};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use wasm_bindgen::prelude::wasm_bindgen;
 
+use host::options;
 use problem::Problem;
+pub use request::answer;
 
-/// Phones end a page that takes much more.
-const MAX_MEMORY: u64 = 512 << 20;
 /// The outputs that get a line in the legend.
 const LEGEND_LINES: usize = 12;
-/// In place of a share of the work, when its size is not known.
-const UNKNOWN_SHARE: f64 = -1.0;
-
-#[cfg(target_family = "wasm")]
-#[wasm_bindgen]
-extern "C" {
-    /// The worker's hook for progress: a share from 0 to 1, or [`UNKNOWN_SHARE`].
-    #[wasm_bindgen(js_name = oddlyProgress)]
-    fn progress(fraction: f64);
-}
-
-/// The tests run natively, with no worker to tell.
-#[cfg(not(target_family = "wasm"))]
-fn progress(_fraction: f64) {}
 
 /// The controls above the results.
 #[derive(Deserialize)]
@@ -46,13 +34,6 @@ impl Showing {
         let layout = Layout::new().format(format).view(self.view.parse()?).counts(self.fractions);
         Ok(layout.transpose(self.arrangement == "transposed").summary(self.arrangement == "summary"))
     }
-}
-
-fn options() -> Options {
-    Options::new().max_memory(MAX_MEMORY).on_progress(|so_far| {
-        progress(so_far.fraction().unwrap_or(UNKNOWN_SHARE));
-        true
-    })
 }
 
 fn read<'a, T: Deserialize<'a>>(json: &'a str) -> Result<T, String> {
@@ -83,6 +64,11 @@ impl Engine {
         let mut solved = problem.solve(options());
         self.report = solved.report.take();
         serde_json::to_string(&solved).map_err(|error| error.to_string())
+    }
+
+    /// Throws the dice of each output of a sheet. The answer has a line for each, or else an error.
+    pub fn roll(&self, problem: &str, seed: u32) -> Result<String, String> {
+        Ok(read::<Problem>(problem)?.roll(seed.into(), options()).to_string())
     }
 
     fn report(&self) -> Result<&Report, String> {

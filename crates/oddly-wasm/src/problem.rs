@@ -1,7 +1,7 @@
 //! What the page asks: the editor's text, such as `d20+5 >= ac`, and the controls around it.
 
 use oddly::shell::{self, Language};
-use oddly::{Error, ErrorKind, Note, Options, Precision, Report};
+use oddly::{Error, ErrorKind, Note, Options, Precision, Report, Roller};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -14,6 +14,9 @@ pub struct Problem {
     /// As in `ac=10..20; n=1,2`.
     sweep: String,
     fractions: bool,
+    /// Whether to keep the strategy.
+    #[serde(default)]
+    choices: bool,
 }
 
 /// What the page shows around the editor.
@@ -50,9 +53,20 @@ impl Problem {
         solved
     }
 
+    pub fn roll(&self, seed: u64, limits: Options) -> Value {
+        let lines = self.options(limits).and_then(|options| {
+            let rollers = Roller::of_sheet(&self.text, seed, &options)?;
+            rollers.into_iter().map(|mut roller| Ok(roller.roll()?.to_string())).collect::<Result<Vec<_>, Error>>()
+        });
+        match lines {
+            Ok(lines) => json!({"lines": lines, "error": null}),
+            Err(error) => json!({"lines": [], "error": self.remark(&error)}),
+        }
+    }
+
     fn options(&self, limits: Options) -> Result<Options, Error> {
         let precision = if self.fractions { Precision::Exact } else { Precision::Auto };
-        let options = limits.precision(precision).dialect(self.dialect.parse()?);
+        let options = limits.precision(precision).choices(self.choices).dialect(self.dialect.parse()?);
         self.sweep.split(';').filter(|sweep| !sweep.trim().is_empty()).try_fold(options, Options::set)
     }
 

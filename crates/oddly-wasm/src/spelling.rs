@@ -17,6 +17,21 @@ pub fn as_control(setting: Setting) -> Option<String> {
     })
 }
 
+/// A setting as the option or function of the package that changes it.
+pub fn as_option(setting: Setting) -> Option<String> {
+    Some(match setting {
+        Setting::Exact => "exact: true".into(),
+        Setting::Float => "float: true".into(),
+        Setting::MaxMemory => "maxMemory".into(),
+        Setting::ExplodeDepth => "explodeDepth".into(),
+        Setting::Dialect(name) => format!("dialect: \"{name}\""),
+        Setting::Set { name, value } => format!("set: {{ {name}: {value} }}"),
+        Setting::AtLeast => "atLeast".into(),
+        Setting::Program | Setting::Sheet => "run".into(),
+        Setting::EveryRow | Setting::FastMethod => return None,
+    })
+}
+
 fn capitalised(name: &str) -> String {
     let mut letters = name.chars();
     letters.next().map(|first| first.to_ascii_uppercase()).into_iter().chain(letters).collect()

@@ -1,0 +1,123 @@
+//! The package's `odds`, `run` and `roll`. Each takes a request as JSON, and gives the command line's JSON.
+
+use oddly::shell::{self, Language};
+use oddly::{Error, ErrorKind, Format, Layout, Note, Options, Precision, Question, Report, Roller};
+use serde::Deserialize;
+use serde_json::{Value, json};
+use wasm_bindgen::prelude::wasm_bindgen;
+
+use crate::{host, spelling};
+
+/// The clock is looked at once in so many rolls.
+const ROLLS_AT_ONCE: u64 = 64;
+
+/// The package has checked its types. Whole numbers come as text, since JavaScript's stop at 2^53.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Request {
+    /// `odds`, `run` or `roll`.
+    job: String,
+    texts: Vec<String>,
+    language: Option<String>,
+    exact: bool,
+    float: bool,
+    dialect: Option<String>,
+    explode_depth: Option<u32>,
+    /// Each as in `ac=10..20`.
+    set: Vec<String>,
+    max_memory: Option<String>,
+    choices: bool,
+    counts: bool,
+    summary: bool,
+    view: Option<String>,
+    /// Each a kind, and its number.
+    questions: Vec<[String; 2]>,
+    seed: String,
+    times: u64,
+}
+
+impl Request {
+    fn options(&self) -> Result<Options, Error> {
+        let precision = match (self.exact || self.counts, self.float) {
+            (true, _) => Precision::Exact,
+            (false, true) => Precision::Float,
+            (false, false) => Precision::Auto,
+        };
+        let mut options = host::options().precision(precision).choices(self.choices);
+        if let Some(dialect) = &self.dialect {
+            options = options.dialect(dialect.parse()?);
+        }
+        if let Some(depth) = self.explode_depth {
+            options = options.explode_depth(depth);
+        }
+        if let Some(size) = &self.max_memory {
+            options = options.max_memory(shell::read_size(size)?);
+        }
+        let options = self.questions.iter().filter_map(question).fold(options, Options::ask);
+        self.set.iter().try_fold(options, |options, setting| options.set(setting))
+    }
+
+    fn answer(&self) -> Result<String, Error> {
+        let options = self.options()?;
+        let texts: Vec<&str> = self.texts.iter().map(String::as_str).collect();
+        let text = texts.first().copied().unwrap_or_default();
+        match self.job.as_str() {
+            "odds" => self.report_json(&oddly::evaluate(&texts, &options)?, &options),
+            "run" => {
+                let chosen = self.language.as_deref().map(str::parse).transpose()?;
+                let language = chosen.or_else(|| shell::language_of(text, &options)).unwrap_or(Language::AnyDice);
+                self.report_json(&shell::run_text(text, language, &options)?, &options)
+            }
+            _ => self.rolls_json(text, &options),
+        }
+    }
+
+    fn report_json(&self, report: &Report, options: &Options) -> Result<String, Error> {
+        let view = self.view.as_deref().unwrap_or("normal").parse()?;
+        report.render(&Layout::new().format(Format::Json).view(view).counts(self.counts).summary(self.summary), options)
+    }
+
+    /// The rolls of a sheet, unlike those of a lone roll, have labels.
+    fn rolls_json(&self, text: &str, options: &Options) -> Result<String, Error> {
+        let seed = self.seed.parse().unwrap_or_default();
+        let is_sheet = !shell::is_roll(text, options);
+        let mut rollers =
+            if is_sheet { Roller::of_sheet(text, seed, options)? } else { vec![Roller::new(text, seed, options)?] };
+        let mut rolls = String::new();
+        for round in 0..self.times {
+            for roller in &mut rollers {
+                let label =
+                    if is_sheet { format!(r#""label":{},"#, Value::from(roller.label())) } else { String::new() };
+                let fields = roller.roll()?.to_json();
+                rolls.extend([if rolls.is_empty() { "{" } else { ",{" }, &label, &fields[1..]]);
+            }
+            shell::check_memory(rolls.capacity() as f64, options)?;
+            if round % ROLLS_AT_ONCE == 0 && !host::go_on(None, None) {
+                let hint = "allow more time, or roll fewer times";
+                let error =
+                    json!({"code": "time-limit", "message": "the time limit was reached", "hint": hint, "span": null});
+                return Ok(json!({"error": error, "isLimit": true}).to_string());
+            }
+        }
+        let notes: Vec<String> = rollers.iter().flat_map(Roller::notes).map(Note::to_json).collect();
+        Ok(format!(r#"{{"format":1,"seed":{seed},"rolls":[{rolls}],"notes":[{}]}}"#, notes.join(",")))
+    }
+}
+
+fn question([kind, number]: &[String; 2]) -> Option<Question> {
+    match kind.as_str() {
+        "exactly" => number.parse().ok().map(Question::Exactly),
+        "atLeast" => number.parse().ok().map(Question::AtLeast),
+        "atMost" => number.parse().ok().map(Question::AtMost),
+        _ => number.parse().ok().map(Question::Percentile),
+    }
+}
+
+/// If there is no answer, the JSON has an `error`, and says whether that `isLimit`.
+#[wasm_bindgen]
+pub fn answer(request: &str) -> Result<String, String> {
+    shell::spell_settings(spelling::as_option);
+    let failure =
+        |error: Error| format!(r#"{{"error":{},"isLimit":{}}}"#, error.to_json(), error.kind() == ErrorKind::Limit);
+    Ok(crate::read::<Request>(request)?.answer().unwrap_or_else(failure))
+}

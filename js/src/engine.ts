@@ -1,0 +1,81 @@
+// Loads the engine on first use, and puts one request to it.
+
+import { __wbg_reset_state as reset, answer, default as start } from "../engine/oddly_wasm.js";
+import { watch } from "./host.js";
+import type { Note } from "./results.js";
+
+/** Why there is no answer. It has the fields of the command line's `error`. */
+export class OddlyError extends Error {
+  override readonly name = "OddlyError";
+  /** A name that does not change, such as `time-limit`. */
+  readonly code: string;
+  readonly hint: string | null;
+  /** Where in the text, in Unicode code points. */
+  readonly span: [start: number, end: number] | null;
+  /** Texts to put in place of the span, one for each reading. */
+  readonly rewrites: string[];
+  /** Which of several rolls it is about. */
+  readonly roll: number | undefined;
+
+  constructor(
+    { code, message, hint, span, rewrites = [], roll }: Note,
+    /** A limit was reached, and the input may be fine. */
+    readonly isLimit = false,
+  ) {
+    super(message);
+    this.code = code;
+    this.hint = hint;
+    this.span = span;
+    this.rewrites = rewrites;
+    this.roll = roll;
+  }
+}
+
+interface Files {
+  readFile(file: URL): Promise<BufferSource>;
+}
+
+let loaded: Promise<unknown> | undefined;
+
+async function engineBytes(): Promise<BufferSource> {
+  const file = new URL("../engine/oddly_wasm_bg.wasm", import.meta.url);
+  if (file.protocol === "file:") {
+    // A name in a variable keeps bundlers from looking for Node's own module.
+    const files = "node:fs/promises";
+    return ((await import(/* @vite-ignore */ /* webpackIgnore: true */ files)) as Files).readFile(file);
+  }
+  const response = await fetch(file);
+  if (!response.ok) throw new Error(`oddly's engine could not be loaded from ${file.href}: ${response.status}`);
+  return response.arrayBuffer();
+}
+
+function load(): Promise<unknown> {
+  loaded ??= engineBytes().then((bytes) => start({ module_or_path: bytes }));
+  loaded.catch(() => (loaded = undefined));
+  return loaded;
+}
+
+/** A whole number beyond 2^53 becomes a `bigint`, since a `number` would lose its last digits. */
+function parsed(json: string): unknown {
+  if (!/[[,:]-?\d{16,}[,\]}]/.test(json)) return JSON.parse(json);
+  const textsAndNumbers = /"(?:[^"\\]|\\.)*"|[-\d][-+\d.eE]*/g;
+  const isUnsafe = (token: string): boolean => /^-?\d+$/.test(token) && !Number.isSafeInteger(Number(token));
+  const marked = json.replace(textsAndNumbers, (token) => (isUnsafe(token) ? `{"$digits":"${token}"}` : token));
+  return JSON.parse(marked, (_, value: { $digits?: unknown } | null) => (typeof value?.$digits === "string" ? BigInt(value.$digits) : value));
+}
+
+export async function ask<Answer>(request: object, seconds = Infinity): Promise<Answer> {
+  await load();
+  const deadline = performance.now() + 1000 * seconds;
+  watch(() => performance.now() < deadline);
+  let json: string;
+  try {
+    json = answer(JSON.stringify(request));
+  } catch (crash) {
+    reset();
+    throw new Error(`oddly's engine stopped, and has been started afresh: ${String(crash)}`, { cause: crash });
+  }
+  const result = parsed(json) as { error?: Note; isLimit?: boolean };
+  if (result.error) throw new OddlyError(result.error, result.isLimit);
+  return result as Answer;
+}

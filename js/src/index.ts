@@ -1,0 +1,29 @@
+// Exact dice probabilities. Each function gives the command line's JSON, or rejects with an `OddlyError`.
+
+import { ask } from "./engine.js";
+import { FOR_ODDS, FOR_ROLL, FOR_RUN, type OddsOptions, request, type RollOptions, type RunOptions } from "./options.js";
+import type { Report, Rolls } from "./results.js";
+
+export { OddlyError } from "./engine.js";
+export type { OddsOptions, Options, RollOptions, RunOptions } from "./options.js";
+export type * from "./results.js";
+
+/** A seed has 53 bits unless it is given, so that it survives any JSON reader. */
+const SEED_BITS = 53;
+
+/** The odds of a roll in dice notation, such as `4d6kh3`, or of several. */
+export async function odds(rolls: string | readonly string[], options: OddsOptions = {}): Promise<Report> {
+  return ask(request("odds", [rolls].flat(), options, FOR_ODDS), options.timeout);
+}
+
+/** The odds of each output of a sheet or an AnyDice program. */
+export async function run(text: string, options: RunOptions = {}): Promise<Report> {
+  return ask(request("run", [text], options, FOR_RUN), options.timeout);
+}
+
+/** Throws the dice of a roll, or those of each output of a sheet. */
+export async function roll(text: string, options: RollOptions = {}): Promise<Rolls> {
+  const [random = 0n] = crypto.getRandomValues(new BigUint64Array(1));
+  const seed = options.seed ?? BigInt.asUintN(SEED_BITS, random);
+  return ask(request("roll", [text], { ...options, seed }, FOR_ROLL), options.timeout);
+}

@@ -1,0 +1,124 @@
+// The options of a call, and their checks. They are the command line's, in JavaScript's spelling.
+
+import { OddlyError } from "./engine.js";
+import type { Whole } from "./results.js";
+
+export interface Options {
+  /** Seconds. Without it there is no limit. */
+  timeout?: number;
+  /** Bytes, or a size such as "64MiB". The default is 512 MiB. */
+  maxMemory?: number | string;
+  dialect?: "default" | "roll20" | "foundry" | "avrae";
+  /** Values for names: `{ ac: 15 }`, `{ ac: [12, 15] }` or `{ ac: "10..20" }`. */
+  set?: Record<string, Whole | Whole[] | string>;
+  /** The most extra rolls of an exploding die. */
+  explodeDepth?: number;
+}
+
+export interface OddsOptions extends Options {
+  /** Force whole counts, or floating point. By default, work is exact while that is quick. */
+  exact?: boolean;
+  float?: boolean;
+  /** Add the number of ways to each outcome. */
+  counts?: boolean;
+  summary?: boolean;
+  view?: "normal" | "at-least" | "at-most";
+  /** Add the strategy of each `best` and `worst`. */
+  choices?: boolean;
+  /** Questions, whose answers take the place of the table. */
+  exactly?: Whole | Whole[];
+  atLeast?: Whole | Whole[];
+  atMost?: Whole | Whole[];
+  percentile?: number | number[];
+}
+
+export interface RunOptions extends OddsOptions {
+  /** If the text should not decide. */
+  language?: "rolls" | "anydice";
+}
+
+export interface RollOptions extends Options {
+  /** With the same seed, one version of oddly always gives the same dice. */
+  seed?: Whole;
+  /** Up to 100,000. */
+  times?: number;
+}
+
+interface Check {
+  passes(value: unknown): boolean;
+  wanted: string;
+}
+
+export type Checks<Given> = { [Name in keyof Given]-?: Check };
+
+function whole(lowest: bigint, highest: bigint, wanted = `a whole number from ${lowest} to ${highest}`): Check {
+  const isWhole = (value: unknown): value is Whole => typeof value === "bigint" || Number.isSafeInteger(value);
+  return { passes: (value) => isWhole(value) && lowest <= value && value <= highest, wanted };
+}
+
+function oneOrMore({ passes, wanted }: Check): Check {
+  return { passes: (value) => [value].flat().every(passes), wanted: `${wanted}, or a list of them` };
+}
+
+const SWITCH: Check = { passes: (value) => typeof value === "boolean", wanted: "true or false" };
+const TEXT: Check = { passes: (value) => typeof value === "string", wanted: "a string" };
+const OUTCOMES = oneOrMore(whole(-(2n ** 63n), 2n ** 63n - 1n, "a whole number of 64 bits"));
+
+const COMMON: Checks<Options> = {
+  timeout: { passes: (value) => typeof value === "number" && value > 0, wanted: "a number of seconds above 0" },
+  maxMemory: { passes: (value) => TEXT.passes(value) || Number.isSafeInteger(value), wanted: 'bytes, or a size such as "64MiB"' },
+  dialect: TEXT,
+  set: {
+    passes: (value) => value?.constructor === Object && Object.values(value).every((one) => TEXT.passes(one) || OUTCOMES.passes(one)),
+    wanted: 'an object such as { ac: 15, n: "1..3" }',
+  },
+  explodeDepth: whole(0n, 2n ** 32n - 1n),
+};
+
+export const FOR_ODDS: Checks<OddsOptions> = {
+  ...COMMON,
+  exact: SWITCH,
+  float: SWITCH,
+  counts: SWITCH,
+  summary: SWITCH,
+  view: TEXT,
+  choices: SWITCH,
+  exactly: OUTCOMES,
+  atLeast: OUTCOMES,
+  atMost: OUTCOMES,
+  percentile: oneOrMore({ passes: (value) => typeof value === "number" && value >= 0 && value <= 100, wanted: "a number from 0 to 100" }),
+};
+export const FOR_RUN: Checks<RunOptions> = { ...FOR_ODDS, language: TEXT };
+export const FOR_ROLL: Checks<RollOptions> = { ...COMMON, seed: whole(0n, 2n ** 64n - 1n), times: whole(1n, 100_000n) };
+
+const QUESTIONS = ["exactly", "atLeast", "atMost", "percentile"] as const;
+
+function badOption(message: string, hint: string): OddlyError {
+  return new OddlyError({ code: "bad-option", message, hint, span: null });
+}
+
+function check(options: object, checks: Record<string, Check>): void {
+  for (const [name, value] of Object.entries(options).filter(([, value]) => value !== undefined)) {
+    const known = Object.hasOwn(checks, name) ? checks[name] : undefined;
+    if (!known) throw badOption(`there is no option ${name}`, `use ${Object.keys(checks).join(", ")}`);
+    if (!known.passes(value)) throw badOption(`${name} cannot be ${String(value)}`, `use ${known.wanted}`);
+  }
+}
+
+/** A request for the engine, in which whole numbers of any size are text. */
+export function request(job: string, texts: readonly unknown[], options: RunOptions & RollOptions, checks: Record<string, Check>): object {
+  if (!texts.every((text) => typeof text === "string")) throw new TypeError(`${job} takes text, such as "3d6"`);
+  check(options, checks);
+  if (options.float && (options.exact || options.counts)) throw badOption("float excludes exact and counts", "leave one out");
+  const { language, exact, float, dialect, choices, counts, summary, view, explodeDepth, times = 1 } = options;
+  return {
+    ...{ job, language, exact, float, dialect, choices, counts, summary, view },
+    texts: texts.map((text) => text.toWellFormed()),
+    set: Object.entries(options.set ?? {}).map(([name, values]) => `${name}=${String(values)}`.toWellFormed()),
+    explodeDepth: explodeDepth === undefined ? undefined : Number(explodeDepth),
+    maxMemory: options.maxMemory?.toString(),
+    questions: QUESTIONS.flatMap((kind) => [options[kind] ?? []].flat().map((number) => [kind, String(number)])),
+    seed: options.seed?.toString(),
+    times: Number(times),
+  };
+}

@@ -1,0 +1,79 @@
+// The packed package, installed outside the checkout, against the command line.
+
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import { after, test } from "node:test";
+import { pathToFileURL } from "node:url";
+
+const home = resolve(import.meta.dirname, "..");
+const folder = mkdtempSync(join(tmpdir(), "oddly-"));
+const shell = (command, words, cwd = folder, input = "") => execFileSync(command, words, { cwd, input, stdio: "pipe" }).toString();
+after(() => rmSync(folder, { recursive: true }));
+
+// The package has been built already.
+const packed = shell("npm", ["pack", "--silent", "--ignore-scripts", "--pack-destination", folder], home).trim();
+writeFileSync(join(folder, "package.json"), '{"type": "module"}');
+shell("npm", ["install", "--offline", "--no-audit", "--no-fund", `./${packed}`]);
+writeFileSync(join(folder, "all.js"), 'export * from "oddly";');
+const { odds, run, roll, OddlyError } = await import(pathToFileURL(join(folder, "all.js")));
+
+function command(words, input = "") {
+  const binary = resolve(home, "..", process.env.CARGO_TARGET_DIR ?? "target", "debug/oddly");
+  return JSON.parse(shell(binary, [...words, "--format", "json"], folder, input));
+}
+
+const PIG = "# Pig\ndef turn(pot) = best(pot, if d6 == 1 then 0 else turn(pot + 1))\nPoints: turn(0)\nCoin: d2";
+
+test("the answers are the command line's", async () => {
+  assert.deepEqual(await odds(["4d6kh3", "d6!"], { counts: true }), command(["4d6kh3", "d6!", "--counts"]));
+  assert.deepEqual(await odds("d20 + n", { set: { n: [1, 2] }, atLeast: 15 }), command(["d20 + n", "--set", "n=1,2", "--at-least", "15"]));
+  assert.deepEqual(await odds("d%", { dialect: "avrae", view: "at-most" }), command(["d%", "--dialect", "avrae", "--view", "at-most"]));
+  assert.deepEqual(await run(PIG, { choices: true }), command(["run", "-", "--choices"], PIG));
+  assert.deepEqual(await run("output 3d6", { summary: true }), command(["run", "-", "--summary"], "output 3d6"));
+  assert.deepEqual(await roll("4d6kh3", { seed: 7, times: 3 }), command(["roll", "4d6kh3", "--seed", "7", "--times", "3"]));
+  assert.deepEqual(await roll(PIG, { seed: 7, times: 2 }), command(["roll", "-", "--seed", "7", "--times", "2"], PIG));
+});
+
+test("a roll can be thrown again from its seed", async () => {
+  const first = await roll("20d20");
+  assert.deepEqual(await roll("20d20", { seed: first.seed }), first);
+  assert.notDeepEqual((await roll("20d20")).rolls, first.rolls);
+});
+
+test("large outcomes keep their digits", async () => {
+  const [output] = (await odds("d2 + 9007199254740990 # 12345678901234567890,")).outputs;
+  assert.deepEqual(output.outcomes, [9007199254740991, 9007199254740992n]);
+});
+
+test("errors have a code, a place and a hint in this package's words", async () => {
+  await assert.rejects(odds("10d10>=8"), { code: "total-or-count", span: [0, 8], rewrites: ["10d10cs>=8", "(10d10)>=8"], isLimit: false });
+  await assert.rejects(odds("d20 + ac"), (error) => error instanceof OddlyError && error.hint.includes("set: { ac: 15 }"));
+  for (const options of [{ timout: 1 }, { timeout: -1 }, { atLeast: 1.5 }, { view: "sideways" }, { set: { n: null } }, { seed: 1 }]) {
+    await assert.rejects(odds("d6", options), { code: "bad-option" });
+  }
+  await assert.rejects(odds(6), TypeError);
+});
+
+test("limits hold, and the engine works on after them", async () => {
+  const long = "def up(n) = if n == 10^9 then 0 else up(n + 1); up(0)";
+  await assert.rejects(run(long, { timeout: 0.05 }), { code: "time-limit", isLimit: true });
+  await assert.rejects(run(long, { maxMemory: "2MiB" }), { code: "memory-limit", isLimit: true });
+  await assert.rejects(roll("1000d6", { times: 100_000, timeout: 0.05 }), { code: "time-limit" });
+  assert.equal((await odds(`${"(".repeat(190)}d6${")".repeat(190)}`)).outputs[0].mean, 3.5);
+});
+
+test("the manual's example prints what it says", () => {
+  const [, example] = /```js\n(.*?)```/s.exec(readFileSync(join(home, "README.md"), "utf8"));
+  writeFileSync(join(folder, "example.js"), example);
+  const expected = [...example.matchAll(/\/\/ (.*)/g)].map(([, printed]) => `${printed}\n`);
+  assert.equal(shell(process.execPath, ["example.js"]), expected.join(""));
+});
+
+test("the types reach a TypeScript user", () => {
+  const lines = ['import { odds } from "oddly";', 'export const mean: number | null = (await odds("d6")).outputs[0].mean;'];
+  writeFileSync(join(folder, "user.ts"), [...lines, "// @ts-expect-error", 'await odds("d6", { times: 2 });'].join("\n"));
+  shell(join(home, "node_modules/.bin/tsc"), ["--strict", "--noEmit", "--module", "nodenext", "--target", "es2022", "user.ts"]);
+});
