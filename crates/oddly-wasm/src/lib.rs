@@ -9,17 +9,15 @@ mod spelling;
 #[cfg(test)]
 mod tests;
 
-use oddly::{Distribution, Error, Format, Layout, Output, Report, classic, shell};
+use oddly::shell::{self, page};
+use oddly::{Distribution, Error, Format, Layout, Report, classic};
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::json;
 use wasm_bindgen::prelude::wasm_bindgen;
 
 use host::options;
 use problem::Problem;
 pub use request::answer;
-
-/// The outputs that get a line in the legend.
-const LEGEND_LINES: usize = 12;
 
 /// The controls above the results.
 #[derive(Deserialize)]
@@ -31,7 +29,7 @@ struct Showing {
 
 impl Showing {
     fn layout(&self, format: Format) -> Result<Layout, Error> {
-        let layout = Layout::new().format(format).view(self.view.parse()?).counts(self.fractions);
+        let layout = page::layout().format(format).view(self.view.parse()?).counts(self.fractions);
         Ok(layout.transpose(self.arrangement == "transposed").summary(self.arrangement == "summary"))
     }
 }
@@ -75,7 +73,7 @@ impl Engine {
         self.report.as_ref().ok_or_else(|| "there is no result yet".into())
     }
 
-    /// The report as `json`, `csv` or `svg`, just as the command line writes it.
+    /// The report as `json`, `csv` or `svg`.
     pub fn render(&self, format: &str, showing: &str) -> Result<String, String> {
         let report = self.report()?;
         let showing: Showing = read(showing)?;
@@ -88,7 +86,7 @@ impl Engine {
         let report = self.report()?;
         let layout = read::<Showing>(showing)?.layout(Format::Table);
         let table =
-            layout.and_then(|layout| shell::table_json(report, &layout, page as usize, panel as usize, &options()));
+            layout.and_then(|layout| page::table_json(report, &layout, page as usize, panel as usize, &options()));
         table.map_err(|error| error.to_string())
     }
 
@@ -96,21 +94,12 @@ impl Engine {
     pub fn chart(&self, showing: &str) -> Result<String, String> {
         let report = self.report()?;
         let layout = read::<Showing>(showing)?.layout(Format::Svg);
-        layout.and_then(|layout| shell::chart_json(report, &layout, &options())).map_err(|error| error.to_string())
+        layout.and_then(|layout| page::chart_json(report, &layout, &options())).map_err(|error| error.to_string())
     }
 
-    /// For each of the first outputs, what its legend says: the mean and deviation, or the chance of yes.
-    pub fn figures(&self) -> Result<String, String> {
-        let figures = |output: &Output| {
-            let table = output.distribution().filter(|_| output.names().is_none());
-            let yes = table.filter(|_| output.is_yes_or_no()).map(|table| table.exactly(1).percent(2));
-            let decimal = |number: Option<f64>| number.map(|number| format!("{number:.2}"));
-            let mean = decimal(table.and_then(Distribution::mean));
-            let deviation = decimal(table.and_then(Distribution::deviation));
-            json!({"label": output.label(), "mean": mean, "deviation": deviation, "yes": yes})
-        };
-        let outputs = self.report.as_ref().map(Report::outputs).unwrap_or_default();
-        Ok(Value::from_iter(outputs.iter().take(LEGEND_LINES).map(figures)).to_string())
+    /// The chief figures of the first outputs.
+    pub fn briefs(&self) -> Result<String, String> {
+        page::briefs_json(self.report()?, &options()).map_err(|error| error.to_string())
     }
 }
 

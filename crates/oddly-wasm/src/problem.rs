@@ -20,7 +20,7 @@ pub struct Problem {
 }
 
 /// What the page shows around the editor.
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 pub struct Solved {
     /// The language that the text was read in.
     language: &'static str,
@@ -28,6 +28,10 @@ pub struct Solved {
     error: Option<Value>,
     /// The error is that of a limit.
     limit: bool,
+    /// There are odds to show.
+    has_outputs: bool,
+    /// They are all exact.
+    is_exact: bool,
     /// There is none after an error, or for a blank text.
     #[serde(skip)]
     pub report: Option<Report>,
@@ -37,11 +41,12 @@ impl Problem {
     pub fn solve(&self, limits: Options) -> Solved {
         let options = self.options(limits.clone());
         let language = self.language(options.as_ref().unwrap_or(&limits));
-        let mut solved =
-            Solved { language: name_of(language), notes: Vec::new(), error: None, limit: false, report: None };
+        let mut solved = Solved { language: name_of(language), ..Solved::default() };
         match options.and_then(|options| shell::run_text(&self.text, language, &options)) {
             Ok(report) => {
                 solved.notes = report.notes().iter().map(|note| self.remark(note)).collect();
+                solved.has_outputs = !report.outputs().is_empty();
+                solved.is_exact = shell::page::is_exact(&report);
                 solved.report = Some(report);
             }
             Err(_) if self.is_blank() => {}

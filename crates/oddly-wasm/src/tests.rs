@@ -22,7 +22,12 @@ fn solve(engine: &mut Engine, text: &str, changes: Value) -> Value {
 fn means(text: &str, changes: Value) -> Value {
     let mut engine = Engine::new();
     assert_eq!(solve(&mut engine, text, changes)["error"], Value::Null, "{text}");
-    parsed(engine.figures()).as_array().unwrap().iter().map(|figures| figures["mean"].clone()).collect()
+    parsed(engine.briefs())["briefs"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|brief| brief["figures"][0]["text"].clone())
+        .collect()
 }
 
 fn error(text: &str, changes: Value) -> Value {
@@ -58,7 +63,8 @@ fn places_count_utf16_units_of_the_whole_text() {
 #[test]
 fn a_blank_text_has_no_result_and_no_error() {
     for text in ["", " \n", "# To do\n"] {
-        assert_eq!(means(text, json!({})), json!([]));
+        let solved = solve(&mut Engine::new(), text, json!({}));
+        assert!(solved["error"].is_null() && solved["has_outputs"] == false, "{solved}");
     }
 }
 
@@ -77,6 +83,26 @@ fn a_hint_names_a_control_and_never_a_limit_that_the_page_cannot_raise() {
     let solved = solve(&mut Engine::new(), "10000000d6", json!({"fractions": true}));
     assert_eq!(solved["limit"], true);
     assert_eq!(solved["error"]["hint"], "try unticking Fractions");
+}
+
+#[test]
+fn a_brief_has_the_chance_of_yes_or_of_each_name_and_takes_records_apart() {
+    let mut engine = Engine::new();
+    solve(&mut engine, "Hit: d4 > 1\nDuel: d2 vs d2\nBoth: {a: d2, b: 3}", json!({}));
+    let briefs = parsed(engine.briefs())["briefs"].take();
+    assert_eq!(briefs[0]["figures"], json!([{"name": "", "text": "75.00%"}]));
+    assert_eq!(briefs[1]["figures"][1], json!({"name": "tie", "text": "50.00%"}));
+    assert_eq!([&briefs[2]["label"], &briefs[2]["figures"][0]["text"]], ["Both: a", "1.50"]);
+}
+
+#[test]
+fn a_csv_of_running_chances_says_so() {
+    let mut engine = Engine::new();
+    solve(&mut engine, "d2\nd1", json!({}));
+    let at_least = PLAIN_VIEW.replace("normal", "at-least");
+    assert!(engine.render("csv", &at_least).unwrap().starts_with("outcome,\"d2 (at least)\",\"d1 (at least)\"\n"));
+    assert!(engine.render("csv", &at_least.replace("side-by-side", "transposed")).unwrap().contains("d1 (at least)"));
+    assert!(!engine.render("csv", PLAIN_VIEW).unwrap().contains('('));
 }
 
 #[test]

@@ -64,7 +64,7 @@ fn a_layout_that_asks_about_totals_gets_them() {
 fn pages_hold_each_line_of_each_table_once() {
     let report = report(&["a", "b", "c"], &["a=1..250", "b=1..30", "c=1..190"], Options::new());
     let lengths = |page: usize| {
-        let page = shell::table_json(&report, &Layout::new(), page, 0, &Options::new()).unwrap();
+        let page = shell::page::table_json(&report, &Layout::new(), page, 0, &Options::new()).unwrap();
         let page: Value = serde_json::from_str(&page).unwrap();
         assert_eq!(page["pages"], 3);
         let tables = [&page].into_iter().chain(page["further"].as_array().unwrap());

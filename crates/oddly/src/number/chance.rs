@@ -75,6 +75,16 @@ impl Need {
     }
 }
 
+/// How a chance of one in a billion is written among percentages.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum TinyAs {
+    /// `1.00e-9`
+    #[default]
+    Probability,
+    /// `1.00e-7%`
+    Percentage,
+}
+
 fn prints_alike(bounds: Bounds, decimals: usize) -> bool {
     Chance::float(bounds.low, false).percent(decimals) == Chance::float(bounds.high, false).percent(decimals)
 }
@@ -197,9 +207,15 @@ impl Chance {
     /// A percentage with this many decimals. A chance too small for them gets more, or below one in a million
     /// is written as a plain probability, such as `7.06e-779`; and one too near to certain as `>99.99%`.
     pub fn percent(&self, decimals: usize) -> String {
+        self.percent_or(TinyAs::Probability, decimals)
+    }
+
+    /// [`Chance::percent`], with a choice of unit for a chance below one in a million.
+    pub(crate) fn percent_or(&self, tiny_as: TinyAs, decimals: usize) -> String {
         match self.0 {
+            Form::Tiny if tiny_as == TinyAs::Percentage => return "<1e-298%".into(),
             Form::Tiny => return self.to_string(),
-            Form::Deferred(_) => return self.settled_now(Need::percent(decimals)).percent(decimals),
+            Form::Deferred(_) => return self.settled_now(Need::percent(decimals)).percent_or(tiny_as, decimals),
             _ => {}
         }
         let value = self.wide();
@@ -208,6 +224,7 @@ impl Chance {
         if reads_as_zero && !value.is_zero() {
             match scientific(value, decimals.clamp(2, FLOAT_DIGITS)) {
                 (_, power @ -6..) => self.fixed(100, (-1 - power) as usize) + "%",
+                (digits, power) if tiny_as == TinyAs::Percentage => format!("{digits}e{}%", power + 2),
                 (digits, power) => format!("{digits}e{power}"),
             }
         } else if text.starts_with("100") && !self.is_certain() {
@@ -263,6 +280,7 @@ mod tests {
         assert_eq!(of(0, 5).percent(2), "0.00%");
         assert_eq!(of(1, 46_656).percent(2), "0.0021%");
         assert_eq!(of(1, 10_000_000).percent(2), "1.00e-7");
+        assert_eq!(of(1, 10_000_000).percent_or(TinyAs::Percentage, 2), "1.00e-5%");
         assert_eq!(of(999_999, 1_000_000).percent(2), ">99.99%");
         assert_eq!(of(999, 1000).percent(0), ">99%");
         assert_eq!(of(5, 5).percent(2), "100.00%");

@@ -10,7 +10,7 @@ mod weight;
 mod whole;
 
 pub use chance::Chance;
-pub(crate) use chance::Need;
+pub(crate) use chance::{Need, TinyAs};
 pub(crate) use deferred::{Places, Source};
 pub(crate) use float::{Approximation, Double, Precise, Rounding, Wide, decimal, scientific};
 pub(crate) use ratio::Ratio;

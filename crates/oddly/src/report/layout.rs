@@ -6,7 +6,7 @@ use super::answer::Answer;
 use super::output::Output;
 use crate::distribution::View;
 use crate::error::{Error, Result};
-use crate::number::Need;
+use crate::number::{Need, TinyAs};
 use crate::options::named;
 
 /// The most decimals that can be asked for.
@@ -60,6 +60,9 @@ pub struct Layout {
     pub(super) colour: bool,
     pub(super) digits: Option<usize>,
     pub(super) width: Option<usize>,
+    pub(crate) tiny_as: TinyAs,
+    /// Whether each CSV heading over running chances says so, as in `3d6 (at least)`.
+    pub(crate) names_view: bool,
 }
 
 impl Layout {

@@ -19,6 +19,10 @@ fn precision(outputs: &[Output]) -> String {
     }
 }
 
+pub(crate) fn are_exact(outputs: &[Output]) -> bool {
+    outputs.iter().all(|output| output.exact)
+}
+
 /// What the outputs say of themselves: how exact they are, and how far their dice exploded.
 pub(crate) fn remarks(outputs: &[Output]) -> String {
     let precision = precision(outputs);

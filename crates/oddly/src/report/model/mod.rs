@@ -12,6 +12,7 @@
 //! | [`fields`] | Records taken apart, with an output for each field |
 //! | [`grid`] | Figures in rows and columns, for a sweep or for two fields |
 
+pub(crate) mod brief;
 pub(crate) mod chart;
 mod column;
 mod fields;

@@ -58,6 +58,8 @@ pub(crate) struct Table<'a> {
     /// Whether the labels are text rather than numbers.
     pub has_text_labels: bool,
     pub footnotes: Vec<String>,
+    /// Whether it shows choices, and no odds.
+    pub is_strategy: bool,
     /// Makes the lines of a table that is too long to hold.
     pub(super) endless: Option<Lines<'a>>,
     /// The memory that the lines take.

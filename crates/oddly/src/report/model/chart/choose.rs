@@ -18,10 +18,15 @@ use crate::report::{Layout, Output, Report};
 /// The decimals of the figures among a chart's remarks.
 const DECIMALS: usize = 2;
 
-pub(crate) fn chart(report: &Report, layout: &Layout, meter: &Meter) -> Result<Chart> {
+/// The chart with no remarks but those on what it leaves out, for a page that says the rest elsewhere.
+pub(crate) fn bare_chart(report: &Report, layout: &Layout, meter: &Meter) -> Result<Chart> {
     let looped = loops::as_sweep(report.outputs());
-    let outputs = looped.as_deref().unwrap_or(report.outputs());
-    let mut chart = picture(outputs, layout, meter)?;
+    picture(looped.as_deref().unwrap_or(report.outputs()), layout, meter)
+}
+
+pub(crate) fn chart(report: &Report, layout: &Layout, meter: &Meter) -> Result<Chart> {
+    let outputs = report.outputs();
+    let mut chart = bare_chart(report, layout, meter)?;
     let mut remarks_first = Vec::new();
     if let Some(title) = report.title() {
         let subject = std::mem::replace(&mut chart.title, printable(title));

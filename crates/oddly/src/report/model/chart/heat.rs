@@ -84,7 +84,7 @@ pub(super) fn of_two_names(sweeps: &Sweeps, layout: &Layout, meter: &Meter) -> R
 
 /// A cell has no room for a fraction, or for many digits.
 fn plain(layout: &Layout) -> Layout {
-    Layout::new().transpose(layout.transpose)
+    Layout { tiny_as: layout.tiny_as, transpose: layout.transpose, ..Layout::new() }
 }
 
 impl Chart {

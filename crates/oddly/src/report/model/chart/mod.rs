@@ -17,24 +17,25 @@ mod spread;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use choose::chart;
+pub(crate) use choose::{bare_chart, chart};
 pub(crate) use heat::HeatMap;
 use serde::Serialize;
 
 /// The most lines in a chart, or bars in a group.
 const MOST_SERIES: usize = 100;
 
+/// In JSON its place is text, since JavaScript's numbers lose digits beyond 2^53.
 #[derive(Clone, Copy, Debug, Serialize)]
-#[serde(into = "(i64, f64)")]
+#[serde(into = "(String, f64)")]
 pub(crate) struct Point {
     /// A total or a swept value; or, if the chart has [`places`](Chart::places), an index into them.
     pub at: i64,
     pub value: f64,
 }
 
-impl From<Point> for (i64, f64) {
-    fn from(point: Point) -> (i64, f64) {
-        (point.at, point.value)
+impl From<Point> for (String, f64) {
+    fn from(point: Point) -> (String, f64) {
+        (point.at.to_string(), point.value)
     }
 }
 

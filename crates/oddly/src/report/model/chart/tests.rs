@@ -110,7 +110,7 @@ fn no_line_crosses_a_total_that_cannot_occur() {
 fn a_running_chance_is_level_across_totals_that_cannot_occur() {
     let drawn = |view| {
         let chart = chart_of(&report(&["10*d2", "d12"], &[]), &Layout::new().view(view));
-        chart.series[0].points.iter().map(|&point| point.into()).collect::<Vec<(i64, f64)>>()
+        chart.series[0].points.iter().map(|point| (point.at, point.value)).collect::<Vec<(i64, f64)>>()
     };
     assert_eq!(drawn(View::AtLeast), [(10, 1.0), (11, 0.5), (20, 0.5)]);
     assert_eq!(drawn(View::AtMost), [(10, 0.5), (19, 0.5), (20, 1.0)]);

@@ -36,6 +36,7 @@ impl<'a> Cells<'a> {
             let footnote = "there is no strategy to show: only best(...) and worst(...) make a choice".into();
             tables.push(Table { footnotes: vec![footnote], ..Table::default() });
         }
+        tables.iter_mut().for_each(|table| table.is_strategy = true);
         Ok(tables)
     }
 }

@@ -11,6 +11,8 @@ use crate::report::{Layout, Output};
 const DEFAULT_DIGITS: usize = 2;
 /// An `f64` has no more digits than this to show.
 const FLOAT_DIGITS: usize = 15;
+/// From here an `f64` skips whole numbers, so the last digits of a mean would be made up.
+const FIRST_SKIPPED_WHOLE: f64 = (1u64 << f64::MANTISSA_DIGITS) as f64;
 /// Larger counts, of over thirty digits, are shortened unless every row was asked for.
 const LONG_COUNT_BITS: usize = 100;
 /// Reducing a fraction and printing it is this many times the work of printing its total.
@@ -34,7 +36,7 @@ impl Cells<'_> {
     }
 
     pub fn percent(self, chance: &Chance) -> Cell {
-        Cell { text: chance.percent(self.digits()), share: Some(chance.to_f64()) }
+        Cell { text: chance.percent_or(self.layout.tiny_as, self.digits()), share: Some(chance.to_f64()) }
     }
 
     pub fn decimal(self, number: f64) -> String {
@@ -42,6 +44,9 @@ impl Cells<'_> {
     }
 
     pub fn decimal_to(number: f64, digits: usize) -> String {
+        if number.abs() >= FIRST_SKIPPED_WHOLE {
+            return format!("{number:.0$e}", FLOAT_DIGITS - 1);
+        }
         format!("{number:.0$}", digits.min(FLOAT_DIGITS))
     }
 

@@ -22,6 +22,7 @@ use super::sweeps::Sweeps;
 use super::table::{Table, Tables};
 use crate::error::{Result, printable};
 use crate::meter::Meter;
+use crate::number::TinyAs;
 use crate::report::{Layout, Output, Report};
 
 pub(crate) fn tables<'a>(report: &Report, layout: &'a Layout, meter: &'a Meter) -> Result<Tables<'a>> {
@@ -39,7 +40,9 @@ pub(crate) fn tables<'a>(report: &Report, layout: &'a Layout, meter: &'a Meter) 
             tables.extend(cells.by_record(output)?);
         }
     }
-    explain_small_chances(&mut tables);
+    if layout.tiny_as == TinyAs::Probability {
+        explain_small_chances(&mut tables);
+    }
     tables.extend(cells.by_choice(&report.outputs)?);
     Ok(Tables { title: report.title().map(printable), tables })
 }

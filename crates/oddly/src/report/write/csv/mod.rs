@@ -62,6 +62,15 @@ impl Csv<'_, '_> {
         }
     }
 
+    /// An output's label, which may say that its chances are running ones. Those of names and records never are.
+    fn label_with_view(&self, output: &Output) -> String {
+        let is_running = self.layout.view != View::Normal && !output.is_named();
+        match self.layout.names_view && is_running {
+            true => format!("{} ({})", output.label, self.layout.view.heading()),
+            false => output.label.clone(),
+        }
+    }
+
     /// The rest of the headings, where each output has a column.
     fn output_headings(&mut self, outputs: &[Output]) -> Result<()> {
         match outputs {
@@ -69,7 +78,7 @@ impl Csv<'_, '_> {
                 self.plain_heading("probability")?
             }
             [_] => self.plain_heading(&self.layout.view.heading().replace(' ', "_"))?,
-            _ => outputs.iter().try_for_each(|output| self.heading(&output.label))?,
+            _ => outputs.iter().try_for_each(|output| self.heading(&self.label_with_view(output)))?,
         }
         self.end_headings_for_all(outputs)
     }
@@ -80,7 +89,7 @@ impl Csv<'_, '_> {
         every_row(outputs).try_for_each(|row| self.heading(&row.label()))?;
         self.end_headings_for_each()?;
         for output in outputs {
-            self.sink.push(&quoted(&output.label))?;
+            self.sink.push(&quoted(&self.label_with_view(output)))?;
             let mut column = Column::new(output, self.layout.view, self.need(), self.meter);
             every_row(outputs).try_for_each(|row| self.chance(column.chance(&row)?))?;
             self.end_line_of(output)?;

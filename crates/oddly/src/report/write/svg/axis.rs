@@ -67,7 +67,7 @@ impl Values {
         let last_digit = 10f64.powi(-(decimals as i32));
         match scaled.abs() {
             0.0 => format!("0{unit}"),
-            size if size >= LARGE || decimals > MOST_DECIMALS => format!("{value:.1e}"),
+            size if size >= LARGE || decimals > MOST_DECIMALS => format!("{scaled:.1e}{unit}"),
             size if self.percent && size < last_digit / 2.0 => format!("<{last_digit:.decimals$}%"),
             size if self.percent && (100.0 - last_digit / 2.0..CERTAIN).contains(&size) => {
                 format!(">{:.decimals$}%", 100.0 - last_digit)
