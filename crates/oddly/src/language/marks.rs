@@ -78,6 +78,14 @@ fn suggests_a_sheet(line: &str) -> bool {
     starts_roll || line.starts_with('#') || line.split_once(':').is_some_and(|(label, _)| is_label(label))
 }
 
+/// Whether a line starts with a call, as `[highest 3 of 4d6` does, perhaps without its bracket; or with `output` misspelled.
+fn suggests_a_program(line: &str) -> bool {
+    let Some((first_word, rest)) = line.split_once(' ') else { return false };
+    let is_call = first_word.strip_prefix('[').is_some_and(|name| name.starts_with(char::is_lowercase));
+    let is_bare_call = is_one_of(&["highest", "lowest", "middle"], first_word) && words(rest).any(|word| word == "of");
+    is_call || is_bare_call || strsim::osa_distance(first_word, "output") == 1
+}
+
 /// The language that marks more lines, if either does.
 pub(super) fn looks_like(text: &str) -> Option<Language> {
     let sheet_lines = code_lines(text).filter(|line| marks_a_sheet(line)).count();
@@ -86,6 +94,7 @@ pub(super) fn looks_like(text: &str) -> Option<Language> {
     match program_lines.cmp(&sheet_lines) {
         Ordering::Greater => Some(Language::AnyDice),
         Ordering::Less => Some(Language::Rolls),
-        Ordering::Equal => lines(text).any(suggests_a_sheet).then_some(Language::Rolls),
+        Ordering::Equal if lines(text).any(suggests_a_sheet) => Some(Language::Rolls),
+        Ordering::Equal => lines(text).any(suggests_a_program).then_some(Language::AnyDice),
     }
 }

@@ -40,7 +40,8 @@ fn a_broken_text_is_in_the_language_that_it_looks_like() {
         Some(Language::AnyDice),
     );
     assert_all(&["highest(2d6 + d8)"], Some(Language::Rolls));
-    assert_all(&["outpt 2d6", "?"], None);
+    assert_all(&["outpt 2d6", "[highest 3 of 4d6", "highest 3 of 4d6"], Some(Language::AnyDice));
+    assert_all(&["?"], None);
 }
 
 #[test]

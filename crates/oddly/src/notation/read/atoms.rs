@@ -24,6 +24,10 @@ impl Parser<'_> {
             Some('{') => self.braces(start)?,
             Some('(') => self.brackets(start)?,
             Some('[') if self.lexer.sees("[[") => self.inline_roll()?,
+            Some('[') => {
+                let hint = "a sheet has no calls in square brackets; for [highest 3 of 4d6], write highest(4d6, 3)";
+                return Err(self.lexer.expected("a number or dice").with_hint(hint));
+            }
             Some('"') => return self.text(start),
             Some(first) if first.is_alphabetic() || first == '_' => self.named(start)?,
             _ => return Err(self.lexer.expected("a number or dice").with_hint("a roll looks like 2d6+3")),
