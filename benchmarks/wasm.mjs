@@ -2,11 +2,16 @@
 import { readFileSync } from "node:fs";
 import { Engine, initSync } from "../js/dist/workbench.js";
 
+const BUDGET_MS = 500;
+/** Node.js runs WebAssembly unoptimised at first. */
+const FEWEST_RUNS = 5;
+
 initSync({ module: readFileSync(new URL("../js/engine/oddly_wasm_bg.wasm", import.meta.url)) });
-const problem = JSON.stringify({ text: readFileSync(0, "utf8"), language: "anydice", dialect: "default", sweep: "", fractions: false });
+const problem = JSON.stringify({ text: readFileSync(0, "utf8"), language: "auto", dialect: "default", sweep: "", fractions: false });
 const engine = new Engine();
 let best = Infinity;
-for (let run = 0; run < 5; run++) {
+const end = performance.now() + BUDGET_MS;
+for (let run = 0; run < FEWEST_RUNS || performance.now() < end; run++) {
   const start = performance.now();
   engine.solve(problem);
   best = Math.min(best, performance.now() - start);

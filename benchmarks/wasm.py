@@ -12,7 +12,9 @@ PROGRAMS = {
     "Floating 1000000d6": "output 1000000d6",
     "`[highest 20 of 100d20]`": "output [highest 20 of 100d20]",
     "Two questions to 80d10": SCORE,
-    "Every roll of 6d6 against 6d6": DUEL,
+    "6d6 against 6d6, rank by rank": DUEL,
+    "A pool: `largest_set(50d10)`": "Largest set: largest_set(50d10)",
+    "A game: Risk, 100 against 100": (measure.HERE / "games/risk.oddly").read_text(),
 }
 
 

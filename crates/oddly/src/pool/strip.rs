@@ -14,7 +14,7 @@ use crate::number::{Count, Ways, Weight, Wide, Word, limbs};
 
 const POUR_WORK: usize = 15;
 const FLOAT_ROW_WORK: usize = 3;
-const SHORT_WORDS: usize = 4;
+const SHORT_WORDS: usize = 256 / Word::BITS as usize;
 
 /// A count of few words, filled up with zeros.
 pub(super) type ShortCount = [Word; SHORT_WORDS];
@@ -189,7 +189,9 @@ impl Strip {
             1 => limbs::add_short_product::<1>(target, count, factor),
             2 => limbs::add_short_product::<2>(target, count, factor),
             3 => limbs::add_short_product::<3>(target, count, factor),
-            SHORT_WORDS => limbs::add_short_product::<SHORT_WORDS>(target, count, factor),
+            4 => limbs::add_short_product::<4>(target, count, factor),
+            // Only where words have 32 bits.
+            width if width <= SHORT_WORDS => limbs::add_product(target, count, limbs::trimmed(factor)),
             _ => return false,
         }
         true

@@ -5,7 +5,7 @@
 //! division runs word by word.
 
 use super::Word;
-use super::limbs::{self, inverse};
+use super::limbs;
 
 /// Words that go through the vector registers together.
 pub(crate) const GROUP: usize = 8;
@@ -66,7 +66,7 @@ impl WeightedSum {
 #[cfg(target_pointer_width = "64")]
 #[multiversion::multiversion(targets("x86_64+avx+avx2+bmi1+bmi2"))]
 fn by_halves(target: &mut [u64], words: &[u64], added: &[Term], subtracted: &[Term], odd: u64) {
-    let inverse = inverse(odd);
+    let inverse = limbs::inverse(odd);
     let mut carry = 0i64;
     for (group, quotient) in target.as_chunks_mut::<GROUP>().0.iter_mut().enumerate() {
         let words = &words[group * GROUP..];
