@@ -104,6 +104,12 @@ fn the_examples_give_known_answers() {
         ("no-spill.oddly", "1.75"),
         // Rolling on gains 20/6 and risks a sixth of the pot.
         ("push-your-luck.oddly --choices", "20..25"),
+        // 244/495
+        ("craps.oddly", "49.29%"),
+        // 347897/7558272
+        ("yahtzee.oddly", "4.60%"),
+        // From 5 hit points each, by a plain iteration over the 25 positions.
+        ("duel.oddly", "61.43%"),
         ("bot.sh", r#"{"id":5,"format":1,"error""#),
     ];
     let examples = root().join("examples");
