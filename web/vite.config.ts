@@ -1,18 +1,21 @@
 import { createHash } from "node:crypto";
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { defineConfig, type Plugin } from "vite";
 
-/** Writes the service worker, with the list of this build's files at its head. */
+function digest(bytes: Buffer | string): string {
+  return `sha256-${createHash("sha256").update(bytes).digest("base64")}`;
+}
+
+/** Writes the service worker, with what it must know of this build's files at its head. */
 function offline(): Plugin {
   return {
     name: "offline",
-    enforce: "post",
-    generateBundle(_, bundle): void {
-      const hash = createHash("sha256");
-      for (const file of Object.values(bundle)) hash.update(file.type === "chunk" ? file.code : file.source);
-      const files = ["./", "icon.svg", ...Object.keys(bundle).filter((name) => name !== "index.html")];
-      const head = `const BUILD = ${JSON.stringify({ version: hash.digest("hex").slice(0, 12), files })};\n`;
-      this.emitFile({ type: "asset", fileName: "offline.js", source: head + readFileSync("offline.js", "utf8") });
+    writeBundle({ dir }, bundle): void {
+      const html = readFileSync(`${dir}/index.html`, "utf8");
+      const files = ["icon.svg", ...Object.keys(bundle).filter((name) => name !== "index.html")];
+      const digests = Object.fromEntries(files.map((file) => [file, digest(readFileSync(`${dir}/${file}`))]));
+      const build = { version: digest(html + JSON.stringify(digests)), digests, named: files.filter((file) => html.includes(file)) };
+      writeFileSync(`${dir}/offline.js`, `const BUILD = ${JSON.stringify(build)};\n${readFileSync("offline.js", "utf8")}`);
     },
   };
 }

@@ -16,8 +16,18 @@ export function make<K extends keyof HTMLElementTagNameMap>(
   return element;
 }
 
+/** Makes this button open this dialog. */
+export function opens(button: string, dialog: string): void {
+  byId(button).addEventListener("click", () => byId<HTMLDialogElement>(dialog).showModal());
+}
+
 export function reason(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
+}
+
+/** A message of the engine's without the backticks that a terminal needs. */
+export function sentence(text: string): string {
+  return text.replaceAll("`", "");
 }
 
 /** Cuts a long label in the middle, since a sweep's value stands at its end. */

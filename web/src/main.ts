@@ -1,78 +1,62 @@
-// Ties the controls to one state, which lives in the draft or, when it came from a link, in the address.
+// Ties the parts of the page to one state, which the desk holds and saves.
 
-import { setUpControls, showControls } from "./controls";
-import { byId, reason } from "./dom";
-import { loadDraft, saveDraft } from "./draft";
-import { Editor } from "./editor";
-import { FIRST_EXAMPLE, setUpGallery } from "./gallery";
-import { setUpLesson } from "./lesson";
-import { fromFragment, toFragment } from "./link";
+import { byId, opens } from "./dom";
+import { Editor } from "./edit/editor";
+import { Steppers } from "./edit/steppers";
+import type { Solved } from "./engine/protocol";
+import { FIRST_EXAMPLE } from "./help/examples";
+import { setUpGallery } from "./help/gallery";
+import { Lesson } from "./help/lesson";
+import { Desk } from "./keep/desk";
+import { toFragment } from "./keep/link";
+import { keepOffline } from "./keep/offline";
+import { Shelf } from "./keep/shelf";
 import { say } from "./message";
-import { Results } from "./results";
-import { BLANK, type State } from "./state";
+import { setUpControls, showControls } from "./show/controls";
+import { Results } from "./show/results";
+import { Rolling } from "./show/rolling";
+import type { State } from "./state";
 
+/** Typing is answered after this pause, and a click at once. */
 const TYPING_PAUSE_MS = 90;
 /** How long the button says that the link was copied. */
 const COPIED_MS = 1500;
-const FIELDS = ["language", "dialect", "sweep"] as const;
 
-let state = BLANK;
-let fromLink = false;
-let pause = 0;
-
-const editor = new Editor((text) => text !== state.text && change({ text }));
-const results = new Results((solved, of) => {
-  if (of.text !== state.text) return;
-  editor.show(solved);
-  const taken = solved.language === "anydice" ? "AnyDice" : "rolls";
-  byId("language").firstElementChild?.replaceChildren(state.language === "auto" ? `Auto: ${taken}` : "Auto");
-  byId("dialect-control").hidden = solved.language === "anydice";
+const editor = new Editor((text, isTyped) => text !== desk.state.text && change({ text }, isTyped ? TYPING_PAUSE_MS : 0));
+const steppers = new Steppers((from, to, value) => editor.replace(from, to, value));
+const results = new Results(showSolved);
+const rolling = new Rolling();
+const desk = new Desk(FIRST_EXAMPLE, () => {
+  editor.load(desk.state.text);
+  results.reset();
+  show(0);
 });
 
-function show(next: State): void {
-  // The editor has one kind of line end, and the engine's places must be the editor's.
-  state = { ...next, text: next.text.replace(/\r\n?/g, "\n") };
+function showSolved(solved: Solved): void {
+  editor.show(solved);
+  const isProgram = solved.language === "anydice";
+  const taken = isProgram ? "AnyDice" : "rolls";
+  byId("language").firstElementChild?.replaceChildren(desk.state.language === "auto" ? `Auto: ${taken}` : "Auto");
+  byId("dialect-control").hidden = isProgram;
+  byId("roll").hidden = isProgram;
+}
+
+function show(pauseMs: number): void {
+  const { state } = desk;
   editor.setText(state.text);
-  for (const field of FIELDS) byId<HTMLInputElement>(field).value = state[field];
   showControls(state);
-  byId("shared").hidden = !fromLink;
-  clearTimeout(pause);
-  pause = setTimeout(() => {
-    void results.update(state);
-    if (fromLink) void toFragment(state).then((fragment) => fromLink && history.replaceState(null, "", fragment));
-  }, TYPING_PAUSE_MS);
+  steppers.show(state);
+  rolling.update(state);
+  results.update(state, pauseMs);
 }
 
-function change(part: Partial<State>): void {
-  show({ ...state, ...part });
-  say(fromLink || saveDraft(state) ? "" : "This browser is not keeping your draft. Copy the link to keep your work.");
-}
-
-function leaveLink(): void {
-  fromLink = false;
-  history.replaceState(null, "", location.pathname + location.search);
-}
-
-function showDraft(): void {
-  leaveLink();
-  show(loadDraft() ?? FIRST_EXAMPLE);
-}
-
-async function open(): Promise<void> {
-  say("");
-  if (location.hash.length < 2) return showDraft();
-  try {
-    const linked = await fromFragment(location.hash);
-    fromLink = true;
-    show(linked);
-  } catch (error) {
-    showDraft();
-    say(`This link cannot be opened: ${reason(error)}.`);
-  }
+function change(part: Partial<State>, pauseMs = "sweep" in part ? TYPING_PAUSE_MS : 0): void {
+  desk.change({ ...desk.state, ...part });
+  show(pauseMs);
 }
 
 async function share(): Promise<void> {
-  const link = location.origin + location.pathname + (await toFragment(state));
+  const link = location.origin + location.pathname + (await toFragment(desk.state));
   try {
     await navigator.clipboard.writeText(link);
     byId("share").textContent = "Copied";
@@ -82,18 +66,11 @@ async function share(): Promise<void> {
   }
 }
 
-for (const field of FIELDS) byId(field).oninput = (): void => change({ [field]: byId<HTMLInputElement>(field).value });
 setUpControls(change);
-setUpGallery(change);
+setUpGallery((example) => desk.visit("example", example));
+new Shelf(desk, change);
+new Lesson();
+opens("open-syntax", "syntax");
 byId("share").onclick = share;
-byId("to-draft").onclick = showDraft;
-byId("keep").onclick = (): void => {
-  leaveLink();
-  change({});
-};
-byId("open-syntax").onclick = (): void => byId<HTMLDialogElement>("syntax").showModal();
-setUpLesson();
-onhashchange = open;
-void open();
-// Without a service worker, the page still works offline for as long as it stays open.
-if ("serviceWorker" in navigator) navigator.serviceWorker.register("offline.js").catch(() => undefined);
+void desk.openAddress();
+keepOffline();

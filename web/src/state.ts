@@ -1,4 +1,4 @@
-// What a link or a draft holds. Both are promised to open in every later release:
+// What a link or a saved sheet holds. Both are promised to open in every later release:
 // a new field needs a default, and any other change a new version with a migration from this one.
 
 export const VERSION = 1;
@@ -36,5 +36,11 @@ export function checked(stored: unknown): State {
     }
     state[field] = value;
   }
-  return state as State;
+  // The editor has one kind of line end, and the engine's places must be the editor's.
+  return { ...(state as State), text: String(state.text).replace(/\r\n?/g, "\n") };
+}
+
+/** The part of a state that decides the odds, as the engine takes it. The rest only decides how they are shown. */
+export function problemOf({ text, language, dialect, sweep, fractions, choices }: State): string {
+  return JSON.stringify({ text: text.toWellFormed(), language, dialect, sweep: sweep.toWellFormed(), fractions, choices });
 }

@@ -1,13 +1,15 @@
 import { expect, test } from "@playwright/test";
-import { cells, commandCells, editor, open, write } from "./page";
+import { WORDS } from "../src/edit/words";
+import { cells, commandCells, editor, oddly, open, press, write } from "./page";
 
 test("it opens on an example, and every example works", async ({ page }) => {
   await open(page);
   await expect(page.locator("#status")).toHaveText("Exact");
-  for (const name of (await page.locator("#examples option").allTextContents()).slice(2)) {
-    const before = await page.locator("#table").textContent();
-    await page.getByLabel("Examples").selectOption(name);
-    await expect(page.locator("#table"), name).not.toHaveText(before);
+  for (const card of await page.locator("#examples button").all()) {
+    const before = await page.locator("#answer").textContent();
+    await press(page, "Examples");
+    await card.click();
+    await expect(page.locator("#answer")).not.toHaveText(before);
     await expect(page.locator("#status")).toHaveClass("good");
   }
 });
@@ -31,7 +33,9 @@ test("a sheet runs as on the command line, and the sweep box overrides it", asyn
   await expect(page.locator("#language option:checked")).toHaveText("Auto: rolls");
   await expect(page.locator(".is-keyword")).toHaveText(["set", "def"]);
   await expect.poll(() => cells(page)).toEqual(commandCells(["run", "-"], sheet));
+  await expect(page.locator(".is-labelName")).toHaveText(["Axe:", "Knife:"]);
   await page.getByLabel("Sweep").fill("bonus=5");
+  await expect(page.locator(".stepper")).toHaveCount(0);
   await expect.poll(() => cells(page)).toEqual(commandCells(["run", "-", "--set", "bonus=5"], sheet));
   await page.getByLabel("Sweep").fill("");
   await write(page, "DPS: 2d6");
@@ -50,6 +54,95 @@ test("an error is underlined in place, and a rewrite applies with a click", asyn
   await expect.poll(async () => (await cells(page))[0]).toEqual(["1", "16.67%", "34.30%"]);
   await write(page, "4d6k3");
   await expect(page.locator("#remarks")).toContainText("Note, line 1");
+});
+
+test("a hint is for the language of the slip, and names no flag", async ({ page }) => {
+  await open(page);
+  for (const [text, hint] of [
+    ["outpt 2d6", "output"],
+    ["[highest 3 of 4d6", "]"],
+    ["output 4d6kh3", "write [highest 3 of 4d6]"],
+    ["Stat: [highest 3 of 4d6]\nAxe: d12", "write highest(4d6, 3)"],
+    ["d20 + x", "x=15 in Sweep"],
+    ["10000000d100000/2", "use fewer or smaller dice"],
+  ]) {
+    await write(page, text);
+    await expect(page.locator("#remarks p").first(), text).toContainText(hint);
+    await expect(page.locator("#remarks")).not.toContainText("--");
+  }
+});
+
+test("words and the user's names are completed, but not dice, comments or whole words", async ({ page }) => {
+  const offered = page.locator(".cm-completionLabel");
+  await open(page);
+  await write(page, "def lance(reach) = d12 + reach\n");
+  await page.keyboard.type("la");
+  await expect(offered).toHaveText(["lance", "largest_set"]);
+  // The editor ignores a key that comes just as the list opens.
+  await page.waitForTimeout(100);
+  await page.keyboard.press("Tab");
+  await page.keyboard.type("(1)");
+  await expect(page.locator("#figures")).toContainText("mean 7.50");
+  for (const typed of ["\n# la", "\n2d6ro", "\nd20 adv", "\ndef la"]) {
+    await page.keyboard.type(typed);
+    await page.waitForTimeout(200);
+    await expect(offered, typed).toHaveCount(0);
+  }
+  await write(page, "DAMAGE: d6\noutput DAMAGE");
+  await expect(page.locator("#language option:checked")).toHaveText("Auto: AnyDice");
+  await page.keyboard.type(" + DA");
+  await expect(offered).toHaveText(["DAMAGE"]);
+});
+
+test("a set with one value gets a stepper, and the odds follow it", async ({ page }) => {
+  await open(page, "set ac = 10 # armour\nset n = 1..1\nset bonus = 0\nd20 + bonus + 0 * n >= ac");
+  await expect(page.locator(".stepper code")).toHaveText(["ac", "bonus"]);
+  await press(page, "Lower ac");
+  await expect(page.locator(".bars dd")).toHaveText("60.00%");
+  const bonus = page.getByRole("spinbutton", { name: "bonus" });
+  for (const chance of ["55.00%", "50.00%"]) {
+    await bonus.press("ArrowDown");
+    await expect(page.locator(".bars dd")).toHaveText(chance);
+  }
+  await expect(bonus).toBeFocused();
+  await expect(editor(page)).toContainText("set ac = 9 # armourset n = 1..1set bonus = -2");
+});
+
+test("the button rolls each output of a sheet", async ({ page }) => {
+  await open(page, "Fixed: 3d1 + 1\nLarge: d1000000000");
+  await press(page, "Roll it");
+  await expect(page.locator("#rolled li")).toHaveText([/^Fixed: .*1, 1, 1.* = 4/, /^Large: /]);
+  const first = await page.locator("#rolled").textContent();
+  await press(page, "Roll it");
+  await expect(page.locator("#rolled")).not.toHaveText(first);
+  await write(page, "output d6");
+  await expect(page.locator("#rolled")).toBeEmpty();
+  await expect(page.locator("#roll")).toBeHidden();
+});
+
+test("every function that is offered is the engine's, and the syntax card has every word", async ({ page }) => {
+  const unknown = (name) => oddly(["batch"], JSON.stringify({ expr: `${name}(1)` })).includes("unknown-function");
+  expect(unknown("nonsense")).toBe(true);
+  expect(Object.keys(WORDS.rolls.functions).filter(unknown)).toEqual([]);
+  await open(page);
+  const card = await page.locator("#syntax :is(dt, dd)").allTextContents();
+  const words = Object.values(WORDS).flatMap(({ keywords, functions }) => Object.keys({ ...keywords, ...functions }));
+  expect(words.filter((word) => !card.join(" ").split(/\W+/).includes(word))).toEqual([]);
+});
+
+test("the lesson can be stepped through by keyboard", async ({ page }) => {
+  await page.emulateMedia({ reducedMotion: "reduce" });
+  await open(page);
+  await press(page, "How it works");
+  await expect(page.locator("#lesson-sum")).toContainText("4d6 to make 14");
+  for (const [key, said] of [["ArrowUp", "3d6 to make 14"], ["ArrowUp", "2d6 to make 12: 1"], ["ArrowLeft", "2d6 to make 11: 1 + 1 = 2"]]) {
+    await page.locator("#lesson-table").press(key);
+    await expect(page.locator("#lesson-sum")).toContainText(said);
+  }
+  for (const [button, said] of [["Next", "2d6 to make 12"], ["Next", "3d6 to make 3"], ["Back", "2d6 to make 12"]]) {
+    await page.getByRole("button", { name: button }).press("Enter");
+    await expect(page.locator("#lesson-sum")).toContainText(said);
+  }
 });
 
 test("the syntax card fits one screen, and the lesson fills row by row", async ({ page }) => {

@@ -1,6 +1,5 @@
-import { readFileSync } from "node:fs";
 import { expect, test } from "@playwright/test";
-import { cells, choose, commandCells, oddly, open, write } from "./page";
+import { cells, choose, commandCells, open, press, write } from "./page";
 
 test("every view has the command line's numbers", async ({ page }) => {
   const rolls = ["4d6kh3", "2d8ro1+1"];
@@ -17,30 +16,6 @@ test("every view has the command line's numbers", async ({ page }) => {
   await expect.poll(() => cells(page)).toEqual(commandCells([...rolls, "--summary"]));
 });
 
-test("downloads are the command line's files, for counts beyond a machine word too", async ({ page }) => {
-  const program = "output 70d6 output [highest 9 of 40d20] output 45d{1,1,2,5} + 30d4";
-  await open(page, program, "&fractions=true");
-  for (const format of ["csv", "json", "svg"]) {
-    const download = page.waitForEvent("download");
-    await page.getByRole("button", { name: format.toUpperCase() }).click();
-    const text = readFileSync(await (await download).path(), "utf8");
-    if (format === "svg") expect(text).toMatch(/<svg[^]*output 3/);
-    else expect(text).toBe(oddly(["run", "-", "--counts", "--format", format], program));
-  }
-});
-
-test("a CSV with a label outside ASCII starts with the mark that Excel needs", async ({ page }) => {
-  const program = 'output d2 named "épée" output d3 named "剣"';
-  await open(page, program);
-  for (const [format, mark] of [["csv", "\ufeff"], ["json", ""]]) {
-    const download = page.waitForEvent("download");
-    await page.getByRole("button", { name: format.toUpperCase() }).click();
-    const printed = oddly(["run", "-", "--format", format], program);
-    expect(printed).toMatch(/^[^\ufeff]*épée/);
-    expect(readFileSync(await (await download).path(), "utf8")).toBe(mark + printed);
-  }
-});
-
 test("fractions, dialects, sweeps, questions and floating point", async ({ page }) => {
   await open(page, "2d6");
   await page.getByLabel("Fractions").check();
@@ -55,12 +30,6 @@ test("fractions, dialects, sweeps, questions and floating point", async ({ page 
   await write(page, "1000000d6");
   await expect(page.locator("#status")).toHaveText("Floating point");
   await expect(page.locator("#table")).toContainText("3500000");
-});
-
-test("the chart shows values on hover", async ({ page }) => {
-  await open(page, "2d6");
-  await page.locator("#chart .u-over").hover();
-  await expect(page.locator(".tip")).toHaveText("72d616.67%");
 });
 
 test("any sum is shown at once, folded as in the terminal", async ({ page }) => {
@@ -83,17 +52,67 @@ test("a huge report puts one page in the document", async ({ page }) => {
   expect(await page.locator("#table td").count()).toBeLessThanOrEqual(1200);
 });
 
-test("long work shows progress, lets typing go on, and can be stopped", async ({ page }) => {
+test("during long work the old odds are marked, typing goes on, and Stop offers to run again", async ({ page }) => {
   const endless = "function: f R:s { T: 0 loop X over R { T: T * 3 / 2 + X } result: T = 0 } output [f 22d12]";
   await open(page, "d6");
   await write(page, endless);
   await expect(page.getByRole("progressbar")).toBeVisible();
-  await page.getByRole("button", { name: "Stop" }).click();
+  await expect(page.locator("#status")).toHaveText("Working…");
+  await expect(page.getByText("Out of date")).toBeVisible();
+  await press(page, "Stop");
+  await choose(page, "At most");
   await expect(page.locator("#status")).toHaveText("Stopped");
-  await write(page, `${endless} `);
+  await expect(page.getByText("Out of date")).toBeVisible();
+  await press(page, "Run again");
   await expect(page.getByRole("progressbar")).toBeVisible();
+  await choose(page, "Normal");
   await write(page, "d2");
   await expect.poll(() => cells(page)).toEqual(commandCells(["d2"]));
+  await expect(page.getByText("Out of date")).toBeHidden();
+  await expect(page.getByRole("progressbar")).toBeHidden();
+});
+
+test("a change of view computes nothing again, during the work or after it", async ({ page }) => {
+  const game = "def walk(a, b) = if a <= 0 then 0 else if b <= 0 then 1 else walk(a - d6, b - d6)\nwalk(400, 400) + d2";
+  await open(page, "d2");
+  const [worker] = page.workers();
+  // What the engine says of each problem that it has solved starts with the language.
+  await worker.evaluate(() => {
+    const parse = JSON.parse;
+    self.solved = 0;
+    JSON.parse = (text) => (text.startsWith('{"language"') && self.solved++, parse(text));
+  });
+  await write(page, game);
+  await expect(page.locator("#positions")).toContainText("positions");
+  await choose(page, "At least");
+  await expect(page.locator("#table thead")).toContainText("at least");
+  await expect(page.locator("#figures")).toContainText("walk");
+  await choose(page, "Summary");
+  await expect(page.locator("#table thead")).toContainText("median");
+  expect(await worker.evaluate(() => self.solved)).toBe(1);
+  await write(page, "2d6");
+  await expect(page.locator("#figures")).toContainText("mean 7.00");
+  await choose(page, "Outcomes");
+  await page.getByLabel("Fractions").check();
+  await expect(page.locator("#table")).toContainText("1/36");
+  expect(await worker.evaluate(() => self.solved)).toBe(2);
+});
+
+test("a column keeps to percentages, and large outcomes keep their digits", async ({ page }) => {
+  await open(page, "14d6");
+  expect((await cells(page))[0]).toEqual(["14", "1.28e-9%", "100.00%"]);
+  await write(page, "9007199254740992 + d3");
+  await expect.poll(async () => (await cells(page)).map(([total]) => total.slice(-4))).toEqual(["0993", "0994", "0995"]);
+  await expect(page.locator("#figures")).toContainText("mean 9.00719925474099e15");
+});
+
+test("best has a strategy to show, and a lone chance its fraction", async ({ page }) => {
+  await open(page, "let r = d6; best(r, d6)");
+  await page.locator("#choices").check();
+  await expect(page.locator("#strategy tbody tr")).toHaveText([/^1..3d6/, /^4..6r/]);
+  await open(page, "d6 > 4", "&fractions=true");
+  await expect(page.locator("#table")).toContainText("1/3");
+  await expect(page.locator("#choices")).toBeHidden();
 });
 
 test("a limit or a crash gives a message and a fresh worker", async ({ page }) => {

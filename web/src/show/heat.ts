@@ -1,7 +1,7 @@
 // A heat map, as a table with a shade in each cell.
 
-import { make, short } from "./dom";
-import type { HeatCell, HeatMap } from "./plot";
+import { make, short } from "../dom";
+import type { HeatCell, HeatMap } from "../engine/protocol";
 
 /** The darkest cell has this much of the chart's first colour, in percent. The page's text can be read on it in either theme. */
 const DARKEST = 62;

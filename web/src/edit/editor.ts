@@ -6,38 +6,38 @@ import { type Diagnostic, setDiagnostics } from "@codemirror/lint";
 import { Compartment, EditorState, type Extension } from "@codemirror/state";
 import { EditorView, keymap, lineNumbers, placeholder } from "@codemirror/view";
 
-import { byId, make } from "./dom";
+import { byId, make, sentence } from "../dom";
+import type { Language, Remark, Solved } from "../engine/protocol";
+import { completion } from "./complete";
 import { colours, LANGUAGES } from "./highlight";
-import type { Remark, Solved } from "./protocol";
 
 type Severity = "error" | "info";
 
-/** A message without the backticks that a terminal needs. */
-function sentence(text: string): string {
-  return text.replaceAll("`", "");
-}
-
 export class Editor {
-  private readonly language = new Compartment();
+  private readonly painter = new Compartment();
+  /** What the engine last took the text for. */
+  private language: Language = "rolls";
   private readonly view: EditorView;
   private readonly extensions: Extension;
 
-  constructor(onEdit: (text: string) => void) {
+  constructor(onEdit: (text: string, isTyped: boolean) => void) {
     this.extensions = [
       lineNumbers(),
       history(),
       bracketMatching(),
+      completion(() => this.language),
       keymap.of([...defaultKeymap, ...historyKeymap]),
       placeholder("Type a roll, such as 2d6+3"),
       colours,
-      this.language.of(LANGUAGES.rolls),
+      this.painter.of(LANGUAGES.rolls),
       EditorView.lineWrapping,
       EditorView.contentAttributes.of({ "aria-label": "Rolls or an AnyDice program", tabindex: "0" }),
       EditorView.updateListener.of((update) => {
         if (!update.docChanged) return;
         // The places of the remarks on show are out of date until the next answer.
         for (const button of byId("remarks").querySelectorAll("button")) button.disabled = true;
-        onEdit(update.state.doc.toString());
+        const isTyped = update.transactions.some((edit) => edit.isUserEvent("input") || edit.isUserEvent("delete"));
+        onEdit(update.state.doc.toString(), isTyped);
       }),
     ];
     this.view = new EditorView({ parent: byId("editor"), extensions: this.extensions });
@@ -46,13 +46,14 @@ export class Editor {
   /** Shows another sheet. Undo does not go back beyond this, and `onEdit` is not told. */
   load(text: string): void {
     this.view.setState(EditorState.create({ doc: text, extensions: this.extensions }));
+    byId("remarks").replaceChildren();
   }
 
   setText(text: string): void {
     if (text !== this.view.state.doc.toString()) this.replace(0, this.view.state.doc.length, text);
   }
 
-  private replace(from: number, to: number, insert: string): void {
+  replace(from: number, to: number, insert: string): void {
     this.view.dispatch({ changes: { from, to, insert } });
   }
 
@@ -69,8 +70,9 @@ export class Editor {
       return [{ from, to, severity, actions, message: sentence(hint ? `${message}\n${hint}` : message) }];
     });
     this.view.dispatch(setDiagnostics(this.view.state, marks));
-    if (this.language.get(this.view.state) !== LANGUAGES[language]) {
-      this.view.dispatch({ effects: this.language.reconfigure(LANGUAGES[language]) });
+    this.language = language;
+    if (this.painter.get(this.view.state) !== LANGUAGES[language]) {
+      this.view.dispatch({ effects: this.painter.reconfigure(LANGUAGES[language]) });
     }
     byId("remarks").replaceChildren(...remarks.map((remark) => this.item(remark, severity)));
   }

@@ -1,0 +1,123 @@
+// What passes between the page and the engine's worker.
+
+import type { Progress } from "oddly/workbench";
+
+import type { State } from "../state";
+
+export type Language = "rolls" | "anydice";
+
+export interface Remark {
+  message: string;
+  hint: string | null;
+  from?: number | null;
+  to?: number | null;
+  rewrites?: string[];
+  calls?: { call: string }[];
+}
+
+export interface Solved {
+  language: Language;
+  notes: Remark[];
+  error: Remark | null;
+  limit: boolean;
+  has_outputs: boolean;
+  is_exact: boolean;
+}
+
+export interface Cell {
+  text: string;
+  share?: number;
+}
+
+/** The part of one of the library's tables that is on a page. */
+export interface TablePart {
+  title: string | null;
+  subtitle: string | null;
+  head: string[];
+  lines: { label: string; cells: Cell[]; bar?: number }[];
+  footnotes: string[];
+  is_strategy: boolean;
+}
+
+/** One page of the library's table model: its first table, and any others. */
+export interface Page extends TablePart {
+  further: TablePart[];
+  /** How exact the outputs are. */
+  remarks: string;
+  page: number;
+  pages: number;
+  panel: number;
+  panels: number;
+}
+
+/** An output in a few figures. The chance of yes has no name. */
+export interface Brief {
+  label: string;
+  short_label: string;
+  figures: { name: string; text: string }[];
+}
+
+export interface Briefs {
+  briefs: Brief[];
+  /** Whether every output has one. */
+  is_whole: boolean;
+}
+
+/** One line, or the bars of one colour. */
+export interface Series {
+  name: string;
+  /** A place is a whole number of up to 64 bits, so it comes as text. */
+  points: [place: string, value: number][];
+  /** The points, by their index, that are not joined to the one before. */
+  breaks: number[];
+}
+
+export interface HeatCell {
+  text: string;
+  /** From 0 for the lowest value in the map to 1 for the highest. */
+  shade: number;
+}
+
+export interface HeatMap {
+  title: string;
+  down: { name: string; labels: string[] };
+  across: { name: string; labels: string[] };
+  cells: (HeatCell | null)[][];
+}
+
+/** The library's chart model, which its SVG is drawn from too. */
+export interface ChartModel {
+  /** Columns stand on a number line, each so many totals wide. Bars are level. */
+  shape: "lines" | "bars" | "heat" | { columns: number };
+  series: Series[];
+  maps: HeatMap[];
+  /** Names that stand in place of a number line. */
+  places: string[];
+  across: string;
+  measure: string;
+  percent: boolean;
+  remarks: string[];
+}
+
+export interface Odds {
+  chart: ChartModel;
+  page: Page;
+  briefs: Briefs;
+}
+
+export interface Answer extends Solved {
+  odds?: Odds;
+}
+
+/** Each job that the worker does: what it is given, and what it gives back. */
+export interface Jobs {
+  answer(job: { state: State; page: number; panel: number }): Answer;
+  /** Nothing if the state has no odds. */
+  render(job: { state: State; format: string }): string | undefined;
+  roll(job: { state: State; seed: number }): { lines: string[]; error: Remark | null };
+  lesson(job: { dice: number; sides: number }): string[][];
+}
+
+export type Request = { [Name in keyof Jobs]: { name: Name; job: Parameters<Jobs[Name]>[0] } }[keyof Jobs];
+export type ToWorker = { module: WebAssembly.Module } | Request;
+export type FromWorker = { progress: Progress } | { result: unknown } | { failure: string };

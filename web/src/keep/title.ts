@@ -1,0 +1,9 @@
+import { short } from "../dom";
+
+const LONGEST = 80;
+
+/** What a sheet is called: its first line, without the marks of a comment in either language. */
+export function titleOf(text: string): string {
+  const firstLine = /[^\s#\\].*/.exec(text)?.[0] ?? "Untitled";
+  return short(firstLine.replace(/\\.*/, "").trim(), LONGEST);
+}

@@ -1,0 +1,33 @@
+// Level bars, which leave room for long names: win, tie and lose for `d20 vs d12`.
+
+import { make, short } from "../dom";
+import type { ChartModel } from "../engine/protocol";
+import { colour, figure } from "./ink";
+
+const LABEL_LETTERS = 36;
+/** If any chance reaches this, or there is just one, a full bar is a certainty. Otherwise it is the highest chance. */
+const LIKELY = 0.25;
+
+export function levelBars({ series, places, percent, measure }: ChartModel): HTMLElement {
+  const values = series.flatMap(({ points }) => points.map(([, value]) => value));
+  const lowest = Math.min(0, ...values);
+  const highest = Math.max(0, ...values);
+  const isOutOfAll = percent && (highest >= LIKELY || values.length === 1);
+  const span = isOutOfAll ? 1 : highest - lowest || 1;
+
+  const bar = (name: string, value: number, ink: string): HTMLElement => {
+    const filled = make("i");
+    filled.style.background = ink;
+    filled.style.marginLeft = `${(100 * (Math.min(0, value) - lowest)) / span}%`;
+    filled.style.width = `${(100 * Math.abs(value)) / span}%`;
+    return make("dd", { title: name }, make("span", { className: isOutOfAll ? "track" : "" }, filled), figure(value, percent));
+  };
+  const group = (place: string, at: number): HTMLElement => {
+    const bars = series.flatMap(({ name, points }, index) => {
+      return points.filter(([own]) => Number(own) === at).map(([, value]) => bar(name || measure, value, colour(index, series.length)));
+    });
+    return make("div", {}, make("dt", { title: place }, short(place, LABEL_LETTERS)), ...(bars.length > 0 ? bars : [make("dd")]));
+  };
+  // Many bars scroll, so the keyboard must be able to reach them.
+  return make("div", { className: "bars", tabIndex: 0, role: "group", ariaLabel: measure }, make("dl", {}, ...places.map(group)));
+}

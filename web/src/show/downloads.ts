@@ -1,0 +1,34 @@
+// The odds as a file. A download waits its turn, and only Stop ends it.
+
+import { reason } from "../dom";
+import { type Runner, Stopped } from "../engine/runner";
+import { download, fileStem } from "../keep/files";
+import { say } from "../message";
+import type { State } from "../state";
+import { watched } from "./working";
+
+const TYPES: Record<string, string> = { csv: "text/csv", json: "application/json", svg: "image/svg+xml" };
+/** Excel takes a CSV for UTF-8 only if it starts with this. */
+const BYTE_ORDER_MARK = "\ufeff";
+
+/** A CSV that is all ASCII needs no mark. */
+function asFile(text: string, format: string): Blob {
+  const mark = format === "csv" && /\P{ASCII}/u.test(text) ? BYTE_ORDER_MARK : "";
+  return new Blob([mark, text], { type: TYPES[format] });
+}
+
+/** As in `ability-scores-at-least.csv`. */
+function nameOf({ text, view, arrangement }: State, format: string): string {
+  const running = view === "normal" ? "" : `-${view}`;
+  return `${fileStem(text)}${arrangement === "summary" ? "-summary" : running}.${format}`;
+}
+
+export async function downloadOdds(runner: Runner, state: State, format: string): Promise<void> {
+  try {
+    const text = await watched(runner.run("render", { state, format }));
+    if (text === undefined) say("There are no odds to download.");
+    else download(nameOf(state, format), asFile(text, format));
+  } catch (error) {
+    if (!(error instanceof Stopped)) say(`The download failed: ${reason(error)}.`);
+  }
+}

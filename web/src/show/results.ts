@@ -1,0 +1,110 @@
+// Asks the engine about the current state, and shows what comes back.
+
+import { byId, reason, sentence } from "../dom";
+import type { Answer, Odds, Request, Solved } from "../engine/protocol";
+import { engine, Runner, Stopped } from "../engine/runner";
+import { say } from "../message";
+import { BLANK, problemOf, type State } from "../state";
+import { showBriefs, showInsteadOfGlance } from "./briefs";
+import { Chart } from "./chart";
+import { downloadOdds } from "./downloads";
+import { chosenPage, showTables } from "./table";
+import { showProgress, watched } from "./working";
+
+const FIRST_PAGE = { page: 0, panel: 0 };
+
+/** `good` is for current odds, and `bad` for a failure. */
+type Tone = "good" | "bad" | "plain";
+
+export class Results {
+  private readonly chart = new Chart();
+  private readonly runner = new Runner(showProgress);
+  private wanted = BLANK;
+  private pause = 0;
+  /** Counts the questions, so that only the latest is answered. */
+  private turn = 0;
+  /** The problem that gave no odds, or was stopped. Another view of it is not tried. */
+  private failed: string | undefined;
+
+  constructor(private readonly onSolved: (solved: Solved) => void) {
+    byId("stop").onclick = (): void => this.runner.stop();
+    byId("again").onclick = (): void => {
+      say("");
+      void this.ask(FIRST_PAGE);
+    };
+    byId("page").onchange = byId("panel").onchange = (): Promise<void> => this.ask(chosenPage());
+    for (const button of document.querySelectorAll<HTMLElement>("[data-format]")) {
+      button.onclick = (): Promise<void> => downloadOdds(this.runner, this.wanted, button.dataset.format ?? "csv");
+    }
+  }
+
+  /** Forgets any failure, so that a sheet that is opened again gets its remarks again. */
+  reset(): void {
+    this.failed = undefined;
+  }
+
+  update(state: State, pauseMs: number): void {
+    this.wanted = state;
+    this.turn++;
+    clearTimeout(this.pause);
+    if (problemOf(state) === this.failed) return;
+    this.failed = undefined;
+    this.pause = setTimeout(() => void this.ask(FIRST_PAGE), pauseMs);
+  }
+
+  private async ask(place: typeof FIRST_PAGE): Promise<void> {
+    const state = this.wanted;
+    const problem = problemOf(state);
+    const turn = ++this.turn;
+    const isLatest = (): boolean => turn === this.turn;
+    // Work on this same problem goes on, and then its next view costs nothing.
+    const isOutdated = (request: Request): boolean => request.name === "answer" && problemOf(request.job.state) !== problem;
+    this.failed = undefined;
+    byId("again").hidden = true;
+    try {
+      await engine();
+      if (!isLatest()) return;
+      this.runner.stop(isOutdated);
+      const answer = await watched(this.runner.run("answer", { state, ...place }), () => this.showStatus("Working…", "plain"));
+      if (answer.limit) this.runner.release();
+      if (!isLatest()) return;
+      if (!answer.odds) this.failed = problem;
+      this.show(answer);
+    } catch (error) {
+      if (!isLatest()) return;
+      this.failed = problem;
+      this.showStatus("Stopped", "bad");
+      byId("again").hidden = false;
+      if (!(error instanceof Stopped)) say(`The engine stopped: ${reason(error)}.`);
+    }
+  }
+
+  private show({ odds, ...solved }: Answer): void {
+    this.onSolved(solved);
+    if (odds) return this.showOdds(odds);
+    if (solved.error) {
+      this.showStatus("No result", "bad");
+      showInsteadOfGlance(sentence(solved.error.message));
+    } else {
+      byId("answer").hidden = true;
+      this.showStatus("Nothing to show yet", "plain");
+    }
+  }
+
+  private showOdds({ chart, page, briefs }: Odds): void {
+    byId("answer").hidden = false;
+    this.showStatus(page.remarks.replace(/^./, (first) => first.toUpperCase()), "good");
+    showBriefs(briefs, chart);
+    showTables(page);
+    this.chart.draw(chart);
+  }
+
+  /** Odds that no longer match the text stay, faded and marked, so that the page does not jump while typing. */
+  private showStatus(text: string, tone: Tone): void {
+    const isCurrent = tone === "good";
+    Object.assign(byId("status"), { textContent: text, className: tone });
+    byId("answer").inert = !isCurrent;
+    byId("stale").hidden = isCurrent || Boolean(byId("answer").hidden);
+    if (!isCurrent) showInsteadOfGlance(text);
+  }
+}

@@ -1,0 +1,39 @@
+import { expect, test } from "@playwright/test";
+import { choose, downloaded, oddly, open, write } from "./page";
+
+test("downloads are the command line's files, for counts beyond a machine word too", async ({ page }) => {
+  const program = "output 70d6 output [highest 9 of 40d20] output 45d{1,1,2,5} + 30d4";
+  await open(page, program, "&fractions=true");
+  for (const format of ["csv", "json"]) {
+    expect((await downloaded(page, format.toUpperCase())).text).toBe(oddly(["run", "-", "--counts", "--format", format], program));
+  }
+  expect((await downloaded(page, "SVG")).text).toMatch(/<svg[^]*output 3/);
+});
+
+test("a CSV with a label outside ASCII starts with the mark that Excel needs", async ({ page }) => {
+  const program = 'output d2 named "épée" output d3 named "剣"';
+  await open(page, program);
+  for (const [format, mark] of [["csv", "\ufeff"], ["json", ""]]) {
+    const printed = oddly(["run", "-", "--format", format], program);
+    expect(printed).toMatch(/^[^\ufeff]*épée/);
+    expect((await downloaded(page, format.toUpperCase())).text).toBe(mark + printed);
+  }
+});
+
+test("an at-least CSV says so, in its name and in its headings", async ({ page }) => {
+  await open(page, "# Two dice\nd2\nd3");
+  await choose(page, "At least");
+  const { name, text } = await downloaded(page, "CSV");
+  expect(name).toBe("two-dice-at-least.csv");
+  expect(text).toMatch(/^outcome,"d2 \(at least\)","d3 \(at least\)",title\n1,1(\.0)?,1/);
+});
+
+test("a download is not dropped for another, or for typing", async ({ page }) => {
+  const names = [];
+  page.on("download", (file) => names.push(file.suggestedFilename()));
+  await open(page, "1000d6", "&fractions=true");
+  await page.locator("[data-format]").evaluateAll((buttons) => buttons.forEach((button) => button.click()));
+  await write(page, "d2");
+  await expect.poll(() => names.toSorted()).toEqual(["1000d6.csv", "1000d6.json", "1000d6.svg"]);
+  await expect(page.locator("#figures")).toContainText("mean 1.50");
+});

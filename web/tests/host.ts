@@ -1,0 +1,41 @@
+// A static host of the tests' own, which can publish a second build, hang or fail.
+
+import { createHash } from "node:crypto";
+import { readdirSync, readFileSync } from "node:fs";
+import { createServer } from "node:http";
+import { extname, relative } from "node:path";
+
+const TYPES = { ".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml" };
+const digest = (bytes) => `sha256-${createHash("sha256").update(bytes).digest("base64")}`;
+
+function built() {
+  const files = readdirSync("dist", { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
+  const paths = files.map((file) => `${file.parentPath}/${file.name}`);
+  return new Map(paths.map((path) => [relative("dist", path), readFileSync(path)]));
+}
+
+/** The build with other names for its script and its engine, and "Second build" in its page. */
+export function secondBuild() {
+  const first = built();
+  const renamed = (text) => text.replace(/(oddly_wasm_bg|index)(-[\w-]{8}\.(wasm|js))/g, "$1-second$2");
+  const second = new Map([...first].map(([name, bytes]) => [renamed(name), name.endsWith(".wasm") ? bytes : renamed(String(bytes))]));
+  second.set("index.html", second.get("index.html").replace("<footer>", "<footer>Second build"));
+  let worker = second.get("offline.js").replace('"version":"', '"version":"second');
+  for (const [name, bytes] of first) worker = worker.replace(digest(bytes), digest(second.get(renamed(name))));
+  return second.set("offline.js", worker);
+}
+
+/** `trouble` may be set to "hang", or to a status. */
+export async function host() {
+  const site = { files: built(), trouble: undefined };
+  const server = createServer((request, response) => {
+    if (site.trouble === "hang") return;
+    const name = request.url.slice(1) || "index.html";
+    const status = site.trouble ?? (site.files.has(name) ? 200 : 404);
+    response.writeHead(status, { "content-type": TYPES[extname(name)] ?? "application/wasm", "cache-control": "no-store" });
+    response.end(status === 200 ? site.files.get(name) : "");
+  });
+  await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
+  const close = () => server.close().closeAllConnections();
+  return Object.assign(site, { url: `http://127.0.0.1:${server.address().port}/`, close });
+}

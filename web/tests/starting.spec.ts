@@ -1,0 +1,78 @@
+import { test as base, expect } from "@playwright/test";
+import { host, secondBuild } from "./host";
+import { cells, editor, write } from "./page";
+
+const test = base.extend({
+  async site({ page }, use) {
+    const site = await host();
+    await page.goto(site.url);
+    await page.waitForFunction(() => navigator.serviceWorker.controller);
+    await use(site);
+    site.close();
+  },
+});
+
+async function expectToWork(page, total) {
+  await write(page, `d1+${total - 1}`);
+  await expect.poll(() => cells(page)).toEqual([[String(total), "100.00%", "100.00%"]]);
+}
+
+/** Has the browser look for a new build, and waits until it has taken it or given it up. */
+const lookForUpdate = (page) =>
+  page.evaluate(async () => {
+    const { installing } = await (await navigator.serviceWorker.ready).update();
+    while (installing && !["redundant", "activated"].includes(installing.state)) await new Promise((wake) => setTimeout(wake, 20));
+  });
+
+test("it opens at once when the host hangs or fails", async ({ page, site }) => {
+  for (const [index, trouble] of [503, "hang"].entries()) {
+    site.trouble = trouble;
+    await page.reload({ timeout: 10_000 });
+    await expectToWork(page, index + 2);
+  }
+});
+
+test("the old build works whole until the new one is whole", async ({ page, site }) => {
+  const second = secondBuild();
+  const engine = [...second.keys()].find((name) => name.endsWith(".wasm"));
+  const unfinished = [
+    new Map([...second].filter(([name]) => name !== engine)),
+    new Map([...second, [engine, second.get(engine).subarray(0, 1000)]]),
+    new Map([...second, ["index.html", site.files.get("index.html")]]),
+  ];
+  for (const [index, files] of unfinished.entries()) {
+    site.files = files;
+    await lookForUpdate(page);
+    await page.reload();
+    await expectToWork(page, index + 2);
+    await expect(page.locator("footer")).not.toContainText("Second build");
+  }
+  site.files = second;
+  await lookForUpdate(page);
+  await expect(page.getByRole("alert")).toContainText("A new version");
+  await page.getByRole("button", { name: "Roll it" }).click();
+  await expect(page.locator("#rolled")).toContainText("= 4");
+  site.trouble = 503;
+  await page.reload();
+  await expect(page.locator("footer")).toContainText("Second build");
+  await expectToWork(page, 9);
+});
+
+test.describe("on a first visit", () => {
+  test.use({ serviceWorkers: "block" });
+
+  test("the editor takes input before the engine has arrived, and a failed load can be tried again", async ({ page }) => {
+    const held = [];
+    await page.route("**/*.wasm", (route) => held.push(route), { times: 1 });
+    await page.goto("", { waitUntil: "domcontentloaded" });
+    await write(page, "2d2");
+    await expect(editor(page)).toHaveText("2d2");
+    await expect(page.locator("#saved")).toHaveText("Saved");
+    await expect(page.locator("#status")).toHaveText("Loading…");
+    await page.waitForTimeout(200);
+    await held[0].abort();
+    await page.getByRole("button", { name: "Run again" }).click();
+    await expect(page.locator("#figures")).toContainText("mean 3.00");
+    await expect(page.getByRole("alert")).toBeHidden();
+  });
+});
