@@ -60,7 +60,7 @@ test("a hint is for the language of the slip, and names no flag", async ({ page 
   await open(page);
   for (const [text, hint] of [
     ["outpt 2d6", "output"],
-    ["[highest 3 of 4d6", "]"],
+    ["output [highest 3 of 4d6", "never closed"],
     ["output 4d6kh3", "write [highest 3 of 4d6]"],
     ["Stat: [highest 3 of 4d6]\nAxe: d12", "write highest(4d6, 3)"],
     ["d20 + x", "x=15 in Sweep"],
@@ -121,9 +121,10 @@ test("the button rolls each output of a sheet", async ({ page }) => {
 });
 
 test("every function that is offered is the engine's, and the syntax card has every word", async ({ page }) => {
-  const unknown = (name) => oddly(["batch"], JSON.stringify({ expr: `${name}(1)` })).includes("unknown-function");
+  const unknown = (name) => oddly(["batch"], JSON.stringify({ expr: `${name}(1)` })).includes("there is no function");
   expect(unknown("nonsense")).toBe(true);
-  expect(Object.keys(WORDS.rolls.functions).filter(unknown)).toEqual([]);
+  const called = Object.entries(WORDS.rolls.functions).filter(([, use]) => use.startsWith("("));
+  expect(called.map(([name]) => name).filter(unknown)).toEqual([]);
   await open(page);
   const card = await page.locator("#syntax :is(dt, dd)").allTextContents();
   const words = Object.values(WORDS).flatMap(({ keywords, functions }) => Object.keys({ ...keywords, ...functions }));
