@@ -55,12 +55,16 @@ fn picture(outputs: &[Output], layout: &Layout, meter: &Meter) -> Result<Chart> 
         return Ok(Chart { title: printable(&only.label), ..heat::of_two_fields(only, records, layout, meter)? });
     }
     let apart = fields_under_title(outputs, meter)?;
-    let roll = match &apart.outputs[..] {
-        [only] => Some(only.label()),
-        several => shared_roll(several),
-    };
-    let title: Vec<String> = apart.title.iter().cloned().chain(roll.map(printable)).collect();
+    let title: Vec<String> = apart.title.iter().cloned().chain(lone_roll(&apart.outputs)).collect();
     Ok(Chart { title: title.join(": "), ..comparison(&apart.outputs, layout, meter)? })
+}
+
+/// The label of the roll that these outputs come from, if there is just one.
+fn lone_roll(outputs: &[Output]) -> Option<String> {
+    match outputs {
+        [only] => Some(printable(only.label())),
+        several => shared_roll(several).map(printable),
+    }
 }
 
 /// The chart of outputs that are not records.
@@ -73,22 +77,47 @@ fn comparison(outputs: &[Output], layout: &Layout, meter: &Meter) -> Result<Char
     let has_totals = outputs.iter().any(Output::has_totals);
     let is_swept = !sweeps.axes.is_empty();
     if layout.summary || is_grid || outputs.iter().all(Output::is_yes_or_no) || (is_swept && !has_totals) {
-        let chart = by_output::chart(outputs, &sweeps, Readout::Figures, meter)?;
-        return Ok(Chart { measure: caption(outputs.iter()).into(), percent: !has_totals, ..chart });
+        return totals_above_others(outputs, |outputs| of_figures(outputs, meter));
     }
 
     // As in the table, a yes-or-no question among other rolls is no roll of 0 and 1.
     let (questions, rolls): (Vec<Output>, Vec<Output>) = outputs.iter().cloned().partition(Output::is_yes_or_no);
-    let mut chart = if layout.transpose && rolls.len() > 1 {
-        let rows = Rows::folded(&rolls, Length::TABLE, meter)?;
-        by_output::chart(&rolls, &Sweeps::of(&rolls), Readout::Rows(&rows, layout.view), meter)?
-    } else {
-        by_total::chart(&rolls, layout.view, meter)?
-    };
+    let mut chart = totals_above_others(&rolls, |rolls| of_outcomes(rolls, layout, meter))?;
     for question in &questions {
         let answer = |yes: Chance| format!("{}: {}", printable(&question.label), yes.percent(DECIMALS));
         chart.remarks.extend(question.yes(meter)?.map(answer));
     }
+    Ok(chart)
+}
+
+/// One chart, or two if only some outputs have totals. A chance would lie flat on an axis of mean damage, and a name has
+/// no place on a number line.
+fn totals_above_others(outputs: &[Output], draw: impl Fn(&[Output]) -> Result<Chart>) -> Result<Chart> {
+    let (totals, others): (Vec<Output>, Vec<Output>) = outputs.iter().cloned().partition(Output::has_totals);
+    if totals.is_empty() || others.is_empty() {
+        return draw(outputs);
+    }
+    let captioned =
+        |outputs: &[Output]| Ok(Chart { caption: lone_roll(outputs).unwrap_or_default(), ..draw(outputs)? });
+    let below = captioned(&others).map(Box::new)?;
+    captioned(&totals).map(|above| Chart { below: Some(below), ..above })
+}
+
+/// The mean of each output, or the chance of yes, or of each name.
+fn of_figures(outputs: &[Output], meter: &Meter) -> Result<Chart> {
+    let chart = by_output::chart(outputs, &Sweeps::of(outputs), Readout::Figures, meter)?;
+    Ok(Chart { measure: caption(outputs.iter()).into(), percent: !outputs.iter().any(Output::has_totals), ..chart })
+}
+
+/// The chance of each total or name.
+fn of_outcomes(rolls: &[Output], layout: &Layout, meter: &Meter) -> Result<Chart> {
+    let chart = if layout.transpose && rolls.len() > 1 {
+        let rows = Rows::folded(rolls, Length::TABLE, meter)?;
+        by_output::chart(rolls, &Sweeps::of(rolls), Readout::Rows(&rows, layout.view), meter)?
+    } else {
+        by_total::chart(rolls, layout.view, meter)?
+    };
+    let has_totals = rolls.iter().any(Output::has_totals);
     let measure = match layout.view {
         View::AtLeast if has_totals => "chance of at least this",
         View::AtMost if has_totals => "chance of at most this",
@@ -99,6 +128,9 @@ fn comparison(outputs: &[Output], layout: &Layout, meter: &Meter) -> Result<Char
 
 /// A title for a chart of several rolls, such as `Mean by ac`.
 fn plain_title(chart: &Chart) -> String {
+    if chart.below.is_some() {
+        return "Odds".into();
+    }
     let (initial, rest) = chart.measure.split_at(1);
     let across = match (chart.across.as_str(), chart.series.len()) {
         ("total", rolls @ 2..) => return format!("{rolls} rolls compared"),

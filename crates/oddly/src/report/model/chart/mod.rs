@@ -88,6 +88,10 @@ pub(crate) struct Chart {
     pub measure: String,
     /// Whether the values are chances.
     pub percent: bool,
+    /// A second chart under this one, for outputs that cannot share its axes: chances under means, or names under totals.
+    pub below: Option<Box<Chart>>,
+    /// For each of two such charts, the roll that it shows. It is empty if a legend names several.
+    pub caption: String,
 }
 
 impl Chart {

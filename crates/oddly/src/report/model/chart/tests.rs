@@ -121,7 +121,9 @@ fn named_results_and_transposed_tables_are_drawn_as_printed() {
     let named = report(&["d6 vs d4", "d6 vs 7", "d3"], &[]);
     let printed = Printed::of(&named, &Layout::new());
     let chart = chart_of(&named, &Layout::new());
-    assert!(chart.points().count() >= 3 + 1 + 3);
+    let (totals, chart) = (&chart, chart.below.as_ref().unwrap());
+    assert_eq!((totals.caption.as_str(), totals.shape, totals.points().count()), ("d3", Shape::Columns(1), 3));
+    assert!(chart.points().count() > 3);
     for series in &chart.series {
         series
             .points
@@ -146,13 +148,15 @@ fn rolls_over_a_sweep_are_drawn_as_their_grid_and_an_unswept_roll_is_level() {
     let report = report(&["d20+b >= ac", "(ac)d4", "d20 >= 11", "d6 vs ac"], &["b=5", "ac=8,2,5"]);
     let printed = Printed::of(&report, &Layout::new());
     let chart = chart_of(&report, &Layout::new());
-    assert_eq!(chart.across, "ac");
-    assert_eq!(chart.series.len(), printed.headings.len());
-    for (series, heading) in chart.series.iter().zip(&printed.headings) {
+    let chances = chart.below.as_ref().unwrap();
+    assert_eq!([&chart.across, &chart.caption, &chart.measure, &chances.measure], ["ac", "(ac)d4", "mean", "chance"]);
+    let in_table_order = [&chances.series[..1], &chart.series, &chances.series[1..]];
+    assert_eq!(chart.series.len() + chances.series.len(), printed.headings.len());
+    for (series, heading) in in_table_order.into_iter().flatten().zip(&printed.headings) {
         assert_eq!(Vec::from_iter(series.points.iter().map(|point| point.at)), [2, 5, 8]);
         series.points.iter().for_each(|point| assert_near(point.value, printed.cell(&point.at.to_string(), heading)));
     }
-    assert!(chart.series[2].points.iter().all(|point| point.value == 0.5));
+    assert!(chances.series[1].points.iter().all(|point| point.value == 0.5));
 
     let records = Report::from_iter([2, 3].map(|dice| swept(hits_and_ones(dice), dice.into())));
     let printed = Printed::of(&records, &Layout::new());

@@ -19,11 +19,20 @@ use crate::report::model::chart::{Chart, Shape};
 pub(super) fn picture(chart: &Chart) -> String {
     let mut page = Page::new(chart);
     page.heading();
+    draw(&mut page, chart);
+    if let Some(below) = &chart.below {
+        page.turn_to(below);
+        draw(&mut page, below);
+    }
+    page.finish(&chart.title)
+}
+
+fn draw(page: &mut Page, chart: &Chart) {
+    page.caption();
     match chart.shape {
         Shape::Columns(_) | Shape::Lines => page.plot(),
         Shape::Bars => page.bars(),
         Shape::Heat => chart.maps.iter().for_each(|map| page.heat_map(map)),
     }
     page.legend();
-    page.finish()
 }

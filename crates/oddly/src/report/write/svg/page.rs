@@ -35,10 +35,15 @@ pub(super) struct Page<'a> {
 
 impl<'a> Page<'a> {
     pub fn new(chart: &'a Chart) -> Page<'a> {
-        // A lone chance has nothing to be compared with but certainty.
-        let certainty = (chart.percent && chart.points().count() == 1).then_some(1.0);
-        let values = Values::covering(chart.points().map(|point| point.value).chain(certainty), chart.percent);
-        Page { chart, values, canvas: Canvas::default(), filled: TOP }
+        Page { chart, values: values_of(chart), canvas: Canvas::default(), filled: TOP }
+    }
+
+    /// Goes on with another chart, further down.
+    pub fn turn_to(&mut self, chart: &'a Chart) {
+        self.chart = chart;
+        self.values = values_of(chart);
+        self.down(LINE / 2.0);
+        self.remarks();
     }
 
     /// Moves down the page, and gives the new height.
@@ -53,6 +58,17 @@ impl<'a> Page<'a> {
         let style = if width_of(title) <= ROOM / TITLE_SCALE { TITLE } else { CAPTION };
         let y = self.down(LINE);
         self.canvas.text(Spot { x: MARGIN, y }, style, title, TITLE_ROOM);
+        self.remarks();
+    }
+
+    pub fn caption(&mut self) {
+        if !self.chart.caption.is_empty() {
+            let y = self.down(1.5 * LINE);
+            self.canvas.text(Spot { x: MARGIN, y }, CAPTION, &self.chart.caption, TITLE_ROOM);
+        }
+    }
+
+    fn remarks(&mut self) {
         for line in in_lines(&self.chart.remarks) {
             let y = self.down(LINE);
             self.canvas.text(Spot { x: MARGIN, y }, START, &line, REMARKS_ROOM);
@@ -77,8 +93,8 @@ impl<'a> Page<'a> {
         }
     }
 
-    pub fn finish(self) -> String {
-        self.canvas.finish(&self.chart.title, self.filled + BOTTOM)
+    pub fn finish(self, title: &str) -> String {
+        self.canvas.finish(title, self.filled + BOTTOM)
     }
 
     pub fn colour(&self, series: usize) -> String {
@@ -95,6 +111,12 @@ impl<'a> Page<'a> {
     pub fn tip(&self, point: Point) -> String {
         format!("{}: {}", self.place(point.at), self.values.label(point.value, 2))
     }
+}
+
+fn values_of(chart: &Chart) -> Values {
+    // A lone chance has nothing to be compared with but certainty.
+    let certainty = (chart.percent && chart.points().count() == 1).then_some(1.0);
+    Values::covering(chart.points().map(|point| point.value).chain(certainty), chart.percent)
 }
 
 /// The remarks, with as many on each line as fit.
