@@ -123,10 +123,18 @@ fn large_pools_and_sums_of_records_list_nothing() {
 }
 
 #[test]
+fn a_label_that_is_used_as_a_name_gets_the_hint_to_define_it() {
+    let hint = |sheet| oddly::run(sheet, &Options::new()).unwrap_err().hint().unwrap().to_owned();
+    assert!(hint("Damage: 2d6\nTotal: Damage + 3").contains("def damage"));
+    assert!(hint("Axe: d12\ndamage").contains("set damage = 15"));
+}
+
+#[test]
 fn refusals_name_their_place() {
     for (sheet, code, place) in [
         ("def attack = d6\natack + 1", "unknown-name", "atack"),
         ("def f = r\nlet r = d6; f", "unknown-name", "r"),
+        ("set ac 15\nd20 >= ac", "syntax", "1"),
         ("def f(a) = a\nf(1, 2)", "argument-count", "f(1, 2)"),
         ("def f = 1\ndef f = 2\nf", "defined-twice", "f"),
         ("let r = {hits: d6}; r.hit", "unknown-field", "hit"),

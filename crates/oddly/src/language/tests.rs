@@ -39,7 +39,7 @@ fn a_broken_text_is_in_the_language_that_it_looks_like() {
         &["output d6 +", "output: 3d6", "X: {1,\n2,\n3", "function: f {", "set \"depth\" 3"],
         Some(Language::AnyDice),
     );
-    assert_all(&["highest(2d6 + d8)"], Some(Language::Rolls));
+    assert_all(&["highest(2d6 + d8)", "set ac 15"], Some(Language::Rolls));
     assert_all(&["outpt 2d6", "[highest 3 of 4d6", "highest 3 of 4d6"], Some(Language::AnyDice));
     assert_all(&["?"], None);
 }

@@ -28,6 +28,8 @@ impl Parser<'_> {
                 self.definition()?;
             } else if self.opens("set", "=") {
                 self.sweep()?;
+            } else if let Some(error) = self.missing_equals() {
+                return Err(error);
             } else {
                 self.output()?;
             }
@@ -83,6 +85,28 @@ impl Parser<'_> {
                 let could_be_operator = is_a_name && (name == "x" || KEYWORDS.contains(&name.as_str()));
                 is_the_word && !name.is_empty() && !could_be_operator && lexer.sees_one_of(signs)
             })
+    }
+
+    /// The error for `set ac 15`, which is no roll, since a name is followed by neither a name nor a number.
+    fn missing_equals(&mut self) -> Option<Error> {
+        let keyword = self.lexer.word();
+        if !["set", "def"].contains(&keyword.as_str()) || self.names.contains(&keyword) {
+            return None;
+        }
+        self.lexer.look(|lexer| {
+            lexer.take_word();
+            lexer.skip_in_line();
+            let name = lexer.take_word().text;
+            lexer.skip_in_line();
+            let value = lexer.here();
+            let has_value = !name.is_empty() && lexer.sees_digit(0);
+            lexer.skip_while(|letter| !"\n;#:".contains(letter));
+            let is_label = lexer.sees(":");
+            (has_value && !is_label).then(|| {
+                let error = Error::input("syntax", format!("`{keyword} {name}` needs `=` before its value")).at(value);
+                error.with_hint(format!("write {keyword} {name} = ..."))
+            })
+        })
     }
 
     fn definition(&mut self) -> Result<()> {

@@ -294,6 +294,9 @@ impl<'a> Lowerer<'a> {
         let before_digits = word.trim_end_matches(|letter: char| letter.is_ascii_digit());
         let count = before_digits.strip_suffix('d').filter(|_| before_digits != word);
         let is_bound_elsewhere = self.frames.iter().any(|frame| frame.locals.contains_key(word));
+        // An output with no label goes by its own text.
+        let is_its_label =
+            |output: &syntax::Output| output.body.span != span && output.label.eq_ignore_ascii_case(word);
         if let Some(count) = count {
             let rewrite = format!("({count}){}", &word[count.len()..]);
             let error = error.with_hint(format!("to roll that many dice, put the name in brackets: {rewrite}"));
@@ -302,6 +305,8 @@ impl<'a> Lowerer<'a> {
             error.with_hint(format!("for an AnyDice program, use {}", Setting::Program))
         } else if super::usage::is_function(word) {
             error.with_hint(format!("it is a function, and takes its arguments in brackets: {word}(...)"))
+        } else if self.sheet.outputs.iter().any(is_its_label) {
+            error.with_hint(format!("a label only names a result; to use a roll again, write def {word} = ..."))
         } else if let Some(near) = nearest(word, self.known_words(env)) {
             let takes_arguments = self
                 .outline
@@ -314,7 +319,7 @@ impl<'a> Lowerer<'a> {
             error.with_hint("a definition sees only its own parameters, so pass it as one")
         } else {
             let set = Setting::Set { name: word, value: 15 };
-            error.with_hint(format!("give it a number with {set}, or a roll with let {word} = d20;"))
+            error.with_hint(format!("give it a number with {set}, or start with set {word} = 15; or let {word} = d20;"))
         }
     }
 
