@@ -24,7 +24,7 @@ const COPIED_MS = 1500;
 
 const editor = new Editor((text, isTyped) => text !== desk.state.text && change({ text }, isTyped ? TYPING_PAUSE_MS : 0));
 const steppers = new Steppers((from, to, value) => editor.replace(from, to, value));
-const results = new Results(showSolved);
+const results = new Results(showSolved, () => editor.clearRemarks());
 const rolling = new Rolling();
 const desk = new Desk(FIRST_EXAMPLE, () => {
   editor.load(desk.state.text);

@@ -99,3 +99,22 @@ test("names get level bars, and records and two sweeps get heat maps and grids",
   await expect(page.locator(".heat td")).toHaveText(["50.00%", "25.00%", "75.00%", "50.00%"]);
   expect(await cells(page)).toEqual([["0", "50.00%", "25.00%"], ["1", "75.00%", "50.00%"]]);
 });
+
+test("chances and names get a chart of their own, under the totals", async ({ page }) => {
+  await open(page, 'Damage: 8d6\nWhere: d{"head", "body": 3}');
+  expect(await drawnPoints(page)).toHaveLength(41);
+  await expect(page.locator("#below .bars dl > div")).toHaveText(["head25.00%", "body75.00%"]);
+  await open(page, "set ac = 10..20\nHit: d20 >= ac\nDamage: (d20 >= ac) * 2d6");
+  await expect(page.locator("#answer h3")).toHaveText(["Damage", "Hit"]);
+  await expect(page.locator("#below canvas")).toBeVisible();
+  await open(page, "2d6");
+  await expect(page.locator("#below")).toBeHidden();
+});
+
+test("a heat map fits a phone, and says its range where its figures do not", async ({ page }) => {
+  await page.setViewportSize({ width: 360, height: 740 });
+  await open(page, "set a = 1..30\nset b = 1..30\nd20 + a >= b");
+  await expect(page.locator(".heat caption")).toContainText("from 0.00% (faint) to 100.00% (strong)");
+  const { x, width } = await page.locator(".heat td").last().boundingBox();
+  expect(x + width).toBeLessThan(360);
+});

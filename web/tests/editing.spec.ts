@@ -39,7 +39,6 @@ test("a sheet runs as on the command line, and the sweep box overrides it", asyn
   await expect.poll(() => cells(page)).toEqual(commandCells(["run", "-", "--set", "bonus=5"], sheet));
   await page.getByLabel("Sweep").fill("");
   await write(page, "DPS: 2d6");
-  await page.getByRole("button", { name: 'Use "DPS"' }).click();
   await expect(page.locator("#figures")).toContainText("DPSmean 7.00");
   await write(page, "");
   await expect(page.locator("#status")).toHaveText("Nothing to show yet");

@@ -20,6 +20,7 @@ test("two tabs on one sheet each keep their text", async ({ page, context }) => 
   await open(other);
   await expect(editor(other)).toContainText("# Shared");
   await write(page, "# First\nd8");
+  await expect(other.locator("#saved")).toHaveText("Changed in another tab");
   await choose(other, "At least");
   await write(other, "# Second\nd10");
   await expect(other.getByRole("alert")).toContainText("Another tab");

@@ -72,6 +72,16 @@ test("during long work the old odds are marked, typing goes on, and Stop offers 
   await expect(page.getByRole("progressbar")).toBeHidden();
 });
 
+test("an old error goes once the work is slow, and another sheet's odds never stay", async ({ page }) => {
+  await open(page, "d6");
+  await open(page, "2d6 + sword");
+  await expect(page.locator("#remarks")).toContainText("sword");
+  await expect(page.locator("#answer")).toBeHidden();
+  await write(page, "function: f R:s { T: 0 loop X over R { T: T * 3 / 2 + X } result: T = 0 } output [f 22d12]");
+  await expect(page.locator("#status")).toHaveText("Working…");
+  await expect(page.locator("#remarks")).toBeEmpty();
+});
+
 test("a change of view computes nothing again, during the work or after it", async ({ page }) => {
   const game = "def walk(a, b) = if a <= 0 then 0 else if b <= 0 then 1 else walk(a - d6, b - d6)\nwalk(400, 400) + d2";
   await open(page, "d2");

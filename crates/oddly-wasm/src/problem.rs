@@ -1,7 +1,7 @@
 //! What the page asks: the editor's text, such as `d20+5 >= ac`, and the controls around it.
 
 use oddly::shell::{self, Language};
-use oddly::{Error, ErrorKind, Note, Options, Precision, Report, Roller};
+use oddly::{Error, ErrorKind, Note, Options, Precision, Report};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -60,7 +60,7 @@ impl Problem {
 
     pub fn roll(&self, seed: u64, limits: Options) -> Value {
         let lines = self.options(limits).and_then(|options| {
-            let rollers = Roller::of_sheet(&self.text, seed, &options)?;
+            let rollers = shell::page::rollers(&self.text, seed, &options)?;
             rollers.into_iter().map(|mut roller| Ok(roller.roll()?.to_string())).collect::<Result<Vec<_>, Error>>()
         });
         match lines {
@@ -75,10 +75,11 @@ impl Problem {
         self.sweep.split(';').filter(|sweep| !sweep.trim().is_empty()).try_fold(options, Options::set)
     }
 
-    /// A text that could be either, such as `3d4d2`, is a roll here.
+    /// A text that could be either, such as `3d4d2` or `HP: 2d6`, is a roll here.
     fn language(&self, options: &Options) -> Language {
         let chosen = self.language.parse().ok();
-        chosen.or_else(|| shell::language_of(&self.text, options)).unwrap_or(Language::Rolls)
+        let recognised = || shell::language_of(&self.text, options).filter(|_| !shell::is_roll(&self.text, options));
+        chosen.or_else(recognised).unwrap_or(Language::Rolls)
     }
 
     /// Whether nothing but comments has been typed yet, which is no mistake.

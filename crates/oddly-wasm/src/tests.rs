@@ -39,7 +39,7 @@ fn a_text_that_could_be_either_is_a_roll_unless_overruled() {
     assert_eq!(means("3d4d2", json!({})), json!(["3.44"]));
     assert_eq!(means("3d4d2", json!({"language": "anydice"})), json!(["11.25"]));
     assert_eq!(error("10d10>=8", json!({}))["code"], "total-or-count");
-    for (text, language) in [("output d6", "anydice"), ("DPS: 2d6", "anydice"), ("Axe: d12", "rolls"), ("", "rolls")] {
+    for (text, language) in [("output d6", "anydice"), ("DPS: 2d6", "rolls"), ("Axe: d12", "rolls"), ("", "rolls")] {
         assert_eq!(solve(&mut Engine::new(), text, json!({}))["language"], language, "{text}");
     }
 }
@@ -96,6 +96,25 @@ fn a_brief_has_the_chance_of_yes_or_of_each_name_and_takes_records_apart() {
 }
 
 #[test]
+fn in_a_sweep_the_rolls_take_turns_and_the_likeliest_name_is_chief() {
+    let mut engine = Engine::new();
+    solve(&mut engine, "set n = 1..20\nA: d4 vs 4 * n\nB: d6 + n", json!({}));
+    let briefs = parsed(engine.briefs())["briefs"].take();
+    assert_eq!([0, 1, 2].map(|index| &briefs[index]["label"]), ["A (n=1)", "B (n=1)", "A (n=2)"]);
+    let chief = |index: usize| &briefs[index]["figures"][briefs[index]["chief"].as_u64().unwrap() as usize]["name"];
+    assert_eq!([chief(0), chief(1)], ["lose", "mean"]);
+}
+
+#[test]
+fn a_sweep_is_rolled_at_its_first_value() {
+    let problem =
+        json!({"text": "A: n + 1", "language": "auto", "dialect": "default", "sweep": "n=4..6", "fractions": false});
+    let rolled = parsed(Engine::new().roll(&problem.to_string(), 1));
+    let line = rolled["lines"][0].as_str().unwrap();
+    assert!(line.starts_with("A (n=4): ") && line.contains('5'), "{line}");
+}
+
+#[test]
 fn a_csv_of_running_chances_says_so() {
     let mut engine = Engine::new();
     solve(&mut engine, "d2\nd1", json!({}));
@@ -103,6 +122,8 @@ fn a_csv_of_running_chances_says_so() {
     assert!(engine.render("csv", &at_least).unwrap().starts_with("outcome,\"d2 (at least)\",\"d1 (at least)\"\n"));
     assert!(engine.render("csv", &at_least.replace("side-by-side", "transposed")).unwrap().contains("d1 (at least)"));
     assert!(!engine.render("csv", PLAIN_VIEW).unwrap().contains('('));
+    solve(&mut engine, "{a: d2, b: 1}", json!({}));
+    assert!(engine.render("csv", &at_least).unwrap().contains("(at least)\"\n1,1"));
 }
 
 #[test]

@@ -57,6 +57,11 @@ export class Editor {
     this.view.dispatch({ changes: { from, to, insert } });
   }
 
+  clearRemarks(): void {
+    this.view.dispatch(setDiagnostics(this.view.state, []));
+    byId("remarks").replaceChildren();
+  }
+
   show({ language, notes, error }: Solved): void {
     const remarks = error ? [error] : notes;
     const severity = error ? "error" : "info";
@@ -92,7 +97,10 @@ export class Editor {
       this.replace(from, to, rewrite);
       this.view.focus();
     };
-    const label = rewrite.trim() ? ["Use ", make("code", {}, rewrite.trim())] : ["Remove it"];
+    const replaced = this.view.state.sliceDoc(from, to);
+    const wordBefore = rewrite.endsWith(` ${replaced}`) && /^[a-z]+$/.exec(rewrite.slice(0, -replaced.length - 1))?.[0];
+    const change = wordBefore ? ["Add ", make("code", {}, wordBefore)] : ["Use ", make("code", {}, rewrite.trim())];
+    const label = rewrite.trim() ? change : ["Remove it"];
     return make("button", { onclick }, ...label);
   }
 }

@@ -55,6 +55,8 @@ export interface Brief {
   label: string;
   short_label: string;
   figures: { name: string; text: string }[];
+  /** The index of the figure to show where there is room for only one. */
+  chief: number;
 }
 
 export interface Briefs {
@@ -97,6 +99,9 @@ export interface ChartModel {
   measure: string;
   percent: boolean;
   remarks: string[];
+  /** A second chart, for outputs that cannot share this one's axes. Each of the two may have a caption. */
+  below: ChartModel | null;
+  caption: string;
 }
 
 export interface Odds {

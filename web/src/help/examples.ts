@@ -71,11 +71,11 @@ const POOLS: Example[] = [
 ];
 
 const PROGRAMS: Example[] = [
-  { name: "A loop", shows: "Paste a program, and it runs as it is", text: 'loop N over {3..6} {\n  output [highest 3 of Nd6] named "best 3 of [N]"\n}' },
+  { name: "A loop", shows: "Paste a program, and it runs as it is", text: '\\ The best three of more and more dice \\\nloop N over {3..6} {\n  output [highest 3 of Nd6] named "best 3 of [N]"\n}' },
   {
     name: "Botches with 60 dice",
     shows: "A function of a pool too large to list",
-    text: lines("function: net ROLL:s {", "  result: [highest of -1 and (ROLL >= 8) - (ROLL = 1)]", "}", 'output [net 60d10] named "net successes"'),
+    text: lines("\\ Successes less botches, with 60 dice \\", "function: net ROLL:s {", "  result: [highest of -1 and (ROLL >= 8) - (ROLL = 1)]", "}", 'output [net 60d10] named "net successes"'),
   },
 ];
 

@@ -28,6 +28,7 @@ export class Desk {
     adoptDraft();
     byId("keep").onclick = (): void => this.add(this.state);
     onpopstate = (): Promise<void> => this.openAddress();
+    onstorage = (): void => this.showName();
     onbeforeunload = (event): void => {
       if (!areAllSaved()) event.preventDefault();
     };
@@ -85,13 +86,18 @@ export class Desk {
     if (!this.isLink()) history.replaceState(id, "", location.pathname + location.search);
   }
 
+  /** The open sheet, unless another tab has changed or deleted it. */
+  private asStored(): Sheet | undefined {
+    const stored = this.id === undefined ? undefined : readSheet(this.id);
+    return stored && workOf(stored.state) === workOf(this.state) ? stored : undefined;
+  }
+
   change(next: State): void {
     const before = this.state;
+    const ours = this.asStored();
     this.state = next;
-    const stored = this.id === undefined ? undefined : readSheet(this.id);
-    const ours = stored && workOf(stored.state) === workOf(before) ? stored : undefined;
     if (workOf(next) !== workOf(before)) {
-      if (stored && !ours) say("Another tab has changed this sheet, so your changes here are saved as a second one.");
+      if (this.id !== undefined && !ours) say("Another tab has changed this sheet, so your changes here are saved as a second one.");
       this.saveEdit(ours ?? { id: newId(), edited: Date.now(), state: before, versions: [] });
     } else if (ours) {
       writeSheet({ ...ours, state: next });
@@ -117,6 +123,8 @@ export class Desk {
     byId("keep").hidden = this.id !== undefined || this.visitor === "blank";
     if (this.id === undefined) {
       byId("saved").textContent = VISITORS[this.visitor];
+    } else if (!this.asStored()) {
+      byId("saved").textContent = "Changed in another tab";
     } else if (isSaved(this.id)) {
       byId("saved").textContent = "Saved";
     } else {

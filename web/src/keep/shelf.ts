@@ -9,6 +9,8 @@ import { allSheets, readSheet, removeSheet, type Sheet, type Version } from "./s
 import { titleOf } from "./title";
 
 const PREVIEW_LETTERS = 400;
+/** Of the lines after the title, which tell two sheets of one name apart. */
+const LINE_LETTERS = 80;
 const WHEN = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 
 export class Shelf {
@@ -72,8 +74,9 @@ export class Shelf {
     const when = make("small", {}, `${isOpen ? "Open now · " : ""}${WHEN.format(sheet.edited)}`);
     const remove = make("button", { ariaLabel: `Delete ${title}`, onclick: () => this.remove(sheet) }, "Delete");
     const versions = make("ol", {}, ...sheet.versions.map((version) => this.version(sheet, version)));
+    const preview = make("code", { className: "preview" }, short(sheet.state.text.trim().split("\n").slice(1).join("  "), LINE_LETTERS));
     const history = make("details", { hidden: sheet.versions.length === 0 }, make("summary", {}, `Earlier versions (${sheet.versions.length})`), versions);
-    return make("li", { ariaCurrent: String(isOpen) }, make("div", { className: "bar" }, name, when, remove), history);
+    return make("li", { ariaCurrent: String(isOpen) }, make("div", { className: "bar" }, name, when, remove), preview, history);
   }
 
   /** Going back is an edit like any other, so the text that it replaces becomes a version. */

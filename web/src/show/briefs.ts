@@ -6,7 +6,6 @@ import { colour, swatch } from "./ink";
 
 /** More outputs than this get no headline, which would push the chart away. */
 const IN_HEADLINE = 4;
-const IN_GLANCE = 3;
 /** Of more series than this, the legend names some at even steps. Their colours run in order. */
 const IN_LEGEND = 16;
 const LABEL_LETTERS = 40;
@@ -21,13 +20,14 @@ function figures({ figures }: Brief): HTMLElement {
   return make("span", {}, ...parts);
 }
 
-/** A lone output shows all its figures, and each of several its first. */
+/** A lone output shows all its figures, and each of several its chief one. */
 function glanceAt(briefs: Brief[]): HTMLElement[] {
   const item = (caption: string, text: string): HTMLElement => make("li", {}, label(caption), make("b", {}, text));
   const [only] = briefs;
   if (only && briefs.length === 1 && only.figures.length > 0) return only.figures.map(({ name, text }) => item(name || "chance", text));
-  return briefs.slice(0, IN_GLANCE).map(({ short_label, figures: [first] }) => {
-    return item(first?.name ? `${short_label}: ${first.name}` : short_label, first?.text ?? "below");
+  return briefs.map(({ short_label, figures, chief }) => {
+    const figure = figures[chief];
+    return item(figure?.name ? `${short_label}: ${figure.name}` : short_label, figure?.text ?? "below");
   });
 }
 
@@ -46,12 +46,13 @@ function legend({ series }: ChartModel, briefs: Brief[]): HTMLElement[] {
 }
 
 export function showBriefs({ briefs, is_whole }: Briefs, chart: ChartModel): void {
-  const { series } = chart;
+  const { series, below } = chart;
   const headlined = is_whole && briefs.length <= IN_HEADLINE ? briefs : [];
   const isLegendToo = series.length > 1 && series.length === headlined.length && series.every(({ name }, index) => name === headlined[index]?.short_label);
   const item = (brief: Brief, index: number): HTMLElement =>
     make("li", {}, label(headlined.length > 1 ? brief.short_label : brief.label, isLegendToo ? colour(index, series.length) : undefined), figures(brief));
   byId("figures").replaceChildren(...headlined.map(item));
   byId("legend").replaceChildren(...(series.length > 1 && !isLegendToo ? legend(chart, is_whole ? briefs : []) : []));
+  byId("below-legend").replaceChildren(...(below && below.series.length > 1 ? legend(below, []) : []));
   byId("glance").replaceChildren(...glanceAt(briefs));
 }

@@ -107,7 +107,7 @@ export class Canvas {
     const { series, percent, across } = this.model;
     const ink = colour(index, series.length);
     const isCrowded = series.length > CROWD;
-    const isDotted = this.plot.x.length <= DOTTED && !isCrowded;
+    const isDotted = series.every(({ points }) => points.length <= DOTTED) && !isCrowded;
     const isFilled = series.length <= FILLED && percent && across === "total";
     const hasLonePoints = series[index]?.points.length === 1 || series[index]?.breaks.length !== 0;
     const points = { show: isDotted || hasLonePoints, size: isDotted ? 6 : 3, fill: ink };

@@ -2,30 +2,48 @@
 
 import { make, short } from "../dom";
 import type { HeatCell, HeatMap } from "../engine/protocol";
+import { colour } from "./ink";
 
 /** The darkest cell has this much of the chart's first colour, in percent. The page's text can be read on it in either theme. */
 const DARKEST = 62;
 const LIGHTEST = 6;
 const LABEL_LETTERS = 16;
+/** In pixels: a letter, and what a cell takes beside its letters. */
+const LETTER = 7.5;
+const CELL_PADDING = 8;
 
-function shaded(cell: HeatCell | null, ink: string): HTMLElement {
+function shaded(cell: HeatCell | null): HTMLElement {
   if (!cell) return make("td");
-  const element = make("td", {}, cell.text);
-  element.style.background = `color-mix(in srgb, ${ink} ${LIGHTEST + cell.shade * (DARKEST - LIGHTEST)}%, transparent)`;
+  const element = make("td", { title: cell.text }, cell.text);
+  element.style.background = `color-mix(in srgb, ${colour(0, 1)} ${LIGHTEST + cell.shade * (DARKEST - LIGHTEST)}%, transparent)`;
   return element;
 }
 
-function heading(text: string, scope: "row" | "col"): HTMLElement {
-  return make("th", { scope, title: text }, short(text, LABEL_LETTERS));
+function heading(text: string, scope: "row" | "col", colSpan = 1): HTMLElement {
+  return make("th", { scope, colSpan, title: text }, short(text, LABEL_LETTERS));
 }
 
-export function heatMap({ title, down, across, cells }: HeatMap, measure: string, ink: string): HTMLElement {
+/** The width of a column that holds any of these. */
+function widthFor(texts: string[]): number {
+  return CELL_PADDING + LETTER * Math.min(LABEL_LETTERS, Math.max(...texts.map((text) => text.length)));
+}
+
+/** It fits this width. Where its figures would not, it is shades alone, and labels only some columns. */
+export function heatMap({ title, down, across, cells }: HeatMap, measure: string, width: number): HTMLElement {
+  const figures = cells.flat().flatMap((cell) => cell?.text ?? []);
+  const labelsWidth = widthFor([down.name, ...down.labels]);
+  const columnWidth = Math.max(1, (width - labelsWidth) / across.labels.length);
+  const isCrowded = columnWidth < widthFor(figures);
+  const step = Math.ceil(widthFor(across.labels) / columnWidth);
+
   const contents = `${measure} by ${down.name} (down) and ${across.name} (across)`;
-  const caption = title ? `${title}: ${contents}` : contents;
-  const head = make("tr", {}, heading(down.name, "col"), ...across.labels.map((label) => heading(label, "col")));
-  const row = (label: string, index: number): HTMLElement =>
-    make("tr", {}, heading(label, "row"), ...(cells[index] ?? []).map((cell) => shaded(cell, ink)));
-  const table = make("table", {}, make("caption", {}, caption), make("thead", {}, head), make("tbody", {}, ...down.labels.map(row)));
-  // A wide map scrolls, so the keyboard must be able to reach it.
-  return make("div", { className: "heat", tabIndex: 0, role: "group", ariaLabel: caption }, table);
+  const byShade = cells.flat().flatMap((cell) => cell ?? []).sort((a, b) => a.shade - b.shade);
+  const scale = isCrowded ? `, from ${byShade[0]?.text} (faint) to ${byShade.at(-1)?.text} (strong)` : "";
+  const caption = (title ? `${title}: ${contents}` : contents) + scale;
+  const corner = heading(down.name, "col");
+  corner.style.width = `${labelsWidth}px`;
+  const labels = across.labels.flatMap((label, index) => (index % step === 0 ? heading(label, "col", Math.min(step, across.labels.length - index)) : []));
+  const row = (label: string, index: number): HTMLElement => make("tr", {}, heading(label, "row"), ...(cells[index] ?? []).map(shaded));
+  const head = make("thead", {}, make("tr", { className: step > 1 ? "sparse" : "" }, corner, ...labels));
+  return make("table", { className: isCrowded ? "heat crowded" : "heat" }, make("caption", {}, caption), head, make("tbody", {}, ...down.labels.map(row)));
 }

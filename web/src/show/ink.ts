@@ -5,6 +5,8 @@ import { make } from "../dom";
 const PALETTE = ["#6d5df0", "#e8762c", "#16a394", "#d6409f", "#3b93e8", "#b59a12", "#dc4a4a", "#7d8a99"];
 /** A percentage this near to 0 or to 100 would be rounded to it. */
 const HALF_A_DIGIT = 0.005;
+/** As a percentage. Smaller ones are written with a power of ten. */
+const ONE_IN_A_MILLION = 1e-4;
 
 /** Many lines are usually steps of one thing, so they run through the hues in order. */
 export function colour(index: number, count: number): string {
@@ -21,6 +23,7 @@ export function swatch(background: string): HTMLElement {
 export function figure(value: number, isChance: boolean): string {
   if (!isChance) return value.toFixed(2);
   const percent = 100 * value;
+  if (percent > 0 && percent < ONE_IN_A_MILLION) return `${percent.toExponential(2)}%`;
   if (percent > 0 && percent < HALF_A_DIGIT) return `${percent.toPrecision(2)}%`;
   if (value < 1 && percent >= 100 - HALF_A_DIGIT) return ">99.99%";
   return `${percent.toFixed(2)}%`;

@@ -17,7 +17,8 @@ const FIRST_PAGE = { page: 0, panel: 0 };
 type Tone = "good" | "bad" | "plain";
 
 export class Results {
-  private readonly chart = new Chart();
+  private readonly chart = new Chart("chart");
+  private readonly below = new Chart("below");
   private readonly runner = new Runner(showProgress);
   private wanted = BLANK;
   private pause = 0;
@@ -25,8 +26,11 @@ export class Results {
   private turn = 0;
   /** The problem that gave no odds, or was stopped. Another view of it is not tried. */
   private failed: string | undefined;
+  /** The odds on show are those of a sheet that has been left. */
+  private isOtherSheet = false;
 
-  constructor(private readonly onSolved: (solved: Solved) => void) {
+  /** `onUnsolved` hears when the last answer's errors and notes have been left behind by slow work. */
+  constructor(private readonly onSolved: (solved: Solved) => void, private readonly onUnsolved: () => void) {
     byId("stop").onclick = (): void => this.runner.stop();
     byId("again").onclick = (): void => {
       say("");
@@ -38,8 +42,9 @@ export class Results {
     }
   }
 
-  /** Forgets any failure, so that a sheet that is opened again gets its remarks again. */
+  /** For another sheet. It forgets any failure, so that a sheet that is opened again gets its remarks again. */
   reset(): void {
+    this.isOtherSheet = true;
     this.failed = undefined;
   }
 
@@ -65,7 +70,7 @@ export class Results {
       await engine();
       if (!isLatest()) return;
       this.runner.stop(isOutdated);
-      const answer = await watched(this.runner.run("answer", { state, ...place }), () => this.showStatus("Working…", "plain"));
+      const answer = await watched(this.runner.run("answer", { state, ...place }), () => this.showWorking());
       if (answer.limit) this.runner.release();
       if (!isLatest()) return;
       if (!answer.odds) this.failed = problem;
@@ -77,6 +82,11 @@ export class Results {
       byId("again").hidden = false;
       if (!(error instanceof Stopped)) say(`The engine stopped: ${reason(error)}.`);
     }
+  }
+
+  private showWorking(): void {
+    this.showStatus("Working…", "plain");
+    this.onUnsolved();
   }
 
   private show({ odds, ...solved }: Answer): void {
@@ -92,17 +102,20 @@ export class Results {
   }
 
   private showOdds({ chart, page, briefs }: Odds): void {
+    this.isOtherSheet = false;
     byId("answer").hidden = false;
     this.showStatus(page.remarks.replace(/^./, (first) => first.toUpperCase()), "good");
     showBriefs(briefs, chart);
     showTables(page);
     this.chart.draw(chart);
+    this.below.draw(chart.below);
   }
 
   /** Odds that no longer match the text stay, faded and marked, so that the page does not jump while typing. */
   private showStatus(text: string, tone: Tone): void {
     const isCurrent = tone === "good";
     Object.assign(byId("status"), { textContent: text, className: tone });
+    if (this.isOtherSheet) byId("answer").hidden = true;
     byId("answer").inert = !isCurrent;
     byId("stale").hidden = isCurrent || Boolean(byId("answer").hidden);
     if (!isCurrent) showInsteadOfGlance(text);

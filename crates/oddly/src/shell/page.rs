@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use serde::Serialize;
 
+use crate::Roller;
 use crate::error::Result;
 use crate::meter::Meter;
 use crate::number::TinyAs;
@@ -22,6 +23,11 @@ pub fn layout() -> Layout {
 /// Whether asking for exact odds would change nothing.
 pub fn is_exact(report: &Report) -> bool {
     labels::are_exact(report.outputs())
+}
+
+/// A roller for each output of a sheet. A name with several values takes its first.
+pub fn rollers(sheet: &str, seed: u64, options: &Options) -> Result<Vec<Roller>> {
+    Roller::of_first_values(sheet, seed, options)
 }
 
 /// The chief figures of the first outputs, as JSON.

@@ -27,12 +27,20 @@ use crate::number::Chance;
 use crate::options::Options;
 use crate::outcome::Value;
 use crate::setting::Setting;
+use crate::sweep::Sweep;
 use rolling::{Named, Rolling};
 use throw::Thrower;
 
 /// Odds that take more work or memory than this are not worth waiting for just to say how lucky a roll was.
 const LUCK_WORK: f64 = 1e9;
 const LUCK_BYTES: u64 = 1 << 28;
+
+/// What becomes of an output that uses a name with several values.
+#[derive(Clone, Copy)]
+enum Swept {
+    Refused,
+    AtFirstValue,
+}
 
 /// Rolls one roll as often as asked. A seed gives the same dice on every machine.
 ///
@@ -65,7 +73,7 @@ impl std::fmt::Debug for Roller {
 impl Roller {
     /// Reads a roll in dice notation, and refuses what [`evaluate`](crate::evaluate) would.
     pub fn new(roll: &str, seed: u64, options: &Options) -> Result<Roller> {
-        let mut rollers = Roller::of_text(roll, Shape::Roll, seed, options)?;
+        let mut rollers = Roller::of_text(roll, Shape::Roll, Swept::Refused, seed, options)?;
         rollers.pop().filter(|_| rollers.is_empty()).ok_or_else(several_rolls)
     }
 
@@ -78,22 +86,29 @@ impl Roller {
     /// # Ok::<(), oddly::Error>(())
     /// ```
     pub fn of_sheet(sheet: &str, seed: u64, options: &Options) -> Result<Vec<Roller>> {
-        Roller::of_text(sheet, Shape::Sheet, seed, options)
+        Roller::of_text(sheet, Shape::Sheet, Swept::Refused, seed, options)
     }
 
-    fn of_text(text: &str, shape: Shape, seed: u64, options: &Options) -> Result<Vec<Roller>> {
+    /// The same, but a name with several values takes its first, and the labels say so.
+    pub(crate) fn of_first_values(sheet: &str, seed: u64, options: &Options) -> Result<Vec<Roller>> {
+        Roller::of_text(sheet, Shape::Sheet, Swept::AtFirstValue, seed, options)
+    }
+
+    fn of_text(text: &str, shape: Shape, swept: Swept, seed: u64, options: &Options) -> Result<Vec<Roller>> {
         let text = Arc::from(text);
         let refused = |error| refusal(error, &text, shape, options).in_text(&text, None);
         let checked = Checked::new(&text, shape, options, &Meter::new(options)).map_err(refused)?;
         let outputs = checked.program.outputs.len();
         let checked = Arc::new(Mutex::new(checked));
-        (0..outputs).map(|output| Roller::of_output(&checked, output, shape, seed, options).map_err(refused)).collect()
+        let roller = |output| Roller::of_output(&checked, output, shape, swept, seed, options).map_err(refused);
+        (0..outputs).map(roller).collect()
     }
 
     fn of_output(
         shared: &Arc<Mutex<Checked>>,
         index: usize,
         shape: Shape,
+        swept: Swept,
         seed: u64,
         options: &Options,
     ) -> Result<Roller> {
@@ -107,8 +122,8 @@ impl Roller {
         let mut roller = Roller {
             checked: shared.clone(),
             output: index,
-            label: output.label.as_str().into(),
-            set: set_values(&checked, output)?,
+            label: label_of(&checked, output, swept)?.into(),
+            set: checked.program.sweeps.iter().map(|sweep| checked.store.whole(first(sweep))).collect::<Result<_>>()?,
             depth: options.explode_depth,
             odds: None,
             notes: Vec::new(),
@@ -209,17 +224,23 @@ impl Roller {
     }
 }
 
-/// The value of each `set` name. Those that the output uses must have just one.
-fn set_values(checked: &Checked, output: &Output) -> Result<Vec<Value>> {
-    let sweeps = &checked.program.sweeps;
-    let first = |sweep: &crate::sweep::Sweep| sweep.values().next().unwrap_or_default();
-    if let Some(sweep) =
-        checked.sweeps_of(output).into_iter().map(|index| &sweeps[index]).find(|sweep| sweep.len() > 1.0)
-    {
-        let error = Error::call("bad-option", format!("to roll, `{}` needs just one value", sweep.name));
-        return Err(
-            error.with_hint(format!("pick one with {}", Setting::Set { name: &sweep.name, value: first(sweep) }))
-        );
+fn first(sweep: &Sweep) -> i64 {
+    sweep.values().next().unwrap_or_default()
+}
+
+/// An output's label, with the value that it is rolled at for each name that has several.
+fn label_of(checked: &Checked, output: &Output, swept: Swept) -> Result<String> {
+    let used = checked.sweeps_of(output).into_iter().map(|index| &checked.program.sweeps[index]);
+    let several: Vec<&Sweep> = used.filter(|sweep| sweep.len() > 1.0).collect();
+    match (several.first(), swept) {
+        (None, _) => Ok(output.label.clone()),
+        (Some(_), Swept::AtFirstValue) => {
+            let values: Vec<String> = several.iter().map(|sweep| format!("{}={}", sweep.name, first(sweep))).collect();
+            Ok(format!("{} ({})", output.label, values.join(", ")))
+        }
+        (Some(sweep), Swept::Refused) => {
+            let error = Error::call("bad-option", format!("to roll, `{}` needs just one value", sweep.name));
+            Err(error.with_hint(format!("pick one with {}", Setting::Set { name: &sweep.name, value: first(sweep) })))
+        }
     }
-    sweeps.iter().map(|sweep| checked.store.whole(first(sweep))).collect()
 }

@@ -1,5 +1,6 @@
 //! Each output in a few figures, for a headline or a legend: `2d6` is "mean 7.00" and "deviation 2.42".
 
+use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use super::fields::fields_under_title;
@@ -27,6 +28,8 @@ struct Brief {
     /// What a chart calls it, which in a sweep of one roll is just `n=3`.
     short_label: String,
     figures: Vec<NamedFigure>,
+    /// The figure to show where there is room for only one: the likeliest name, or else the first.
+    chief: usize,
 }
 
 #[derive(Serialize)]
@@ -34,22 +37,42 @@ struct NamedFigure {
     /// Empty for the chance of yes.
     name: String,
     text: String,
+    /// Its value if it is a chance, and else 0.
+    #[serde(skip)]
+    chance: f64,
 }
 
-/// Each field of a record counts as an output.
+/// Each field of a record counts as an output. In a sweep the rolls take turns, so that each is among the first.
 pub(crate) fn briefs(report: &Report, layout: &Layout, meter: &Meter) -> Result<Briefs> {
     let cells = Cells { layout, meter };
     let outputs = fields_under_title(report.outputs(), meter)?.outputs;
     let mut briefs = Vec::new();
-    for (output, short_label) in outputs.iter().zip(ShortLabels::of(&outputs).labels).take(MOST_OUTPUTS) {
-        briefs.push(Brief { label: printable(output.label()), short_label, figures: figures(output, cells)? });
+    let short_labels = ShortLabels::of(&outputs).labels;
+    for index in in_turns(&outputs).into_iter().take(MOST_OUTPUTS) {
+        let (output, short_label) = (&outputs[index], short_labels[index].clone());
+        let figures = figures(output, cells)?;
+        let chief = (0..figures.len()).rev().max_by(|&a, &b| figures[a].chance.total_cmp(&figures[b].chance));
+        briefs.push(Brief { label: printable(output.label()), short_label, figures, chief: chief.unwrap_or(0) });
     }
     Ok(Briefs { briefs, is_whole: outputs.len() <= MOST_OUTPUTS })
 }
 
+/// The indexes of the first output of each roll, then of the second of each, and so on.
+fn in_turns(outputs: &[Output]) -> Vec<usize> {
+    let mut turns = FxHashMap::<&str, usize>::default();
+    let mut rounds: Vec<Vec<usize>> = Vec::new();
+    for (index, output) in outputs.iter().enumerate() {
+        let turn = *turns.entry(output.roll()).and_modify(|turn| *turn += 1).or_default();
+        rounds.resize(rounds.len().max(turn + 1), Vec::new());
+        rounds[turn].push(index);
+    }
+    rounds.concat()
+}
+
 fn figures(output: &Output, cells: Cells) -> Result<Vec<NamedFigure>> {
     let named = |name: &str, figure: Option<Figure>| {
-        Ok(NamedFigure { name: printable(name), text: cells.figure(figure)?.text })
+        let chance = figure.as_ref().map_or(Ok(0.0), |figure| figure.value(cells.meter))?;
+        Ok(NamedFigure { name: printable(name), text: cells.figure(figure)?.text, chance })
     };
     if let Some(names) = output.names() {
         let chance = |name: &String| named(name, Measure::Name(name).of(output, cells.need(), cells.meter)?);
@@ -59,6 +82,6 @@ fn figures(output: &Output, cells: Cells) -> Result<Vec<NamedFigure>> {
         return Ok(vec![named("", Some(Figure::Chance(yes)))?]);
     }
     let Some(moments) = output.statistics.map(|statistics| statistics.moments) else { return Ok(Vec::new()) };
-    let decimal = |name: &str, number: f64| NamedFigure { name: name.into(), text: cells.decimal(number) };
+    let decimal = |name: &str, number: f64| NamedFigure { name: name.into(), text: cells.decimal(number), chance: 0.0 };
     Ok(vec![decimal("mean", moments.mean), decimal("deviation", moments.deviation())])
 }

@@ -30,6 +30,9 @@ pub(super) fn write(report: &Report, layout: &Layout, sink: &mut Sink) -> Result
         csv.summary(&fields_apart(outputs, meter)?.outputs)
     } else if layout.transpose {
         csv.by_output(outputs)
+    } else if layout.names_view && layout.view != View::Normal {
+        // A whole record has no running chance, but each of its fields has.
+        csv.by_outcome(&fields_apart(outputs, meter)?.outputs)
     } else if outputs.iter().any(|output| output.records().is_some()) {
         csv.by_record(outputs)
     } else {
