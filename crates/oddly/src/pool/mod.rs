@@ -1,12 +1,13 @@
 //! Pools: dice that are rerolled, exploded, kept, dropped and asked about, without their rolls ever being listed.
 //!
 //! For `4d6ro1kh3`, [`modify`] turns the steps into a [`plan`]. A question from [`ask`] is then put to the plan, and
-//! answered by [`fold`], or by [`additive`] if it is a sum over the dice.
+//! answered by [`fold`], by [`additive`] if it is a sum over the dice, or by [`even`] if no face differs from another.
 
 mod additive;
 pub(crate) mod ask;
 mod deck;
 mod depth;
+mod even;
 mod fold;
 mod keep;
 mod modify;

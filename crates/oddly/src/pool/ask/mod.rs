@@ -60,6 +60,15 @@ pub(crate) struct Needs {
     pub most_alike: u64,
     /// Its answer is the whole roll, so there are as many answers as rolls.
     pub lists_rolls: bool,
+    /// Which of the usual questions it is, if any. Those are quicker to answer when all faces are equally likely.
+    pub pattern: Option<Pattern>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Pattern {
+    LargestSet,
+    Sets { at_least: u64 },
+    LongestRun,
 }
 
 impl Needs {
@@ -72,6 +81,7 @@ impl Needs {
             counts_absent_faces: false,
             most_alike: u64::MAX,
             lists_rolls: false,
+            pattern: None,
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Consecutive numbers that all show. In 1, 3, 4, 4, 5 the longest run is 3, 4, 5, which is 3 long.
 
-use super::{Evaluator, Faces, Needs, Order};
+use super::{Evaluator, Faces, Needs, Order, Pattern};
 use crate::error::Result;
 use crate::outcome::{Store, Value};
 
@@ -20,7 +20,13 @@ impl Evaluator for LongestRun {
 
     fn needs(&self) -> Needs {
         // An absent face ends the run at once, which lets all rolls merge that differ only in how it went.
-        Needs { faces: Faces::WholeNumbers, sees_absent_faces: true, most_alike: 1, ..Needs::order(Order::Sorted) }
+        Needs {
+            faces: Faces::WholeNumbers,
+            sees_absent_faces: true,
+            most_alike: 1,
+            pattern: Some(Pattern::LongestRun),
+            ..Needs::order(Order::Sorted)
+        }
     }
 
     fn start(&self) -> Runs {

@@ -1,6 +1,6 @@
 //! Dice that show the same face. In 2, 2, 2, 5, 5, 6 the largest set is 3, there are 2 sets, and 3 faces are distinct.
 
-use super::{Evaluator, Needs, Order, Points};
+use super::{Evaluator, Needs, Order, Pattern, Points};
 use crate::error::Result;
 use crate::outcome::{Store, Value};
 
@@ -12,7 +12,7 @@ impl Evaluator for LargestSet {
     type State = u64;
 
     fn needs(&self) -> Needs {
-        Needs::order(Order::EachFaceOnce)
+        Needs { pattern: Some(Pattern::LargestSet), ..Needs::order(Order::EachFaceOnce) }
     }
 
     fn start(&self) -> u64 {
@@ -38,7 +38,12 @@ impl Evaluator for Sets {
     type State = ();
 
     fn needs(&self) -> Needs {
-        Needs { points: Points::Counted, most_alike: self.at_least.max(1), ..Needs::order(Order::EachFaceOnce) }
+        Needs {
+            points: Points::Counted,
+            most_alike: self.at_least.max(1),
+            pattern: Some(Pattern::Sets { at_least: self.at_least }),
+            ..Needs::order(Order::EachFaceOnce)
+        }
     }
 
     fn start(&self) {}

@@ -6,7 +6,7 @@ use crate::error::Result;
 use crate::number::Ways;
 use crate::outcome::{Odds, States, Value};
 use crate::pool::ask::{Faces, Listing, Points, Question};
-use crate::pool::{additive, fold};
+use crate::pool::{additive, even, fold};
 
 /// A question, and the pools that it is about.
 pub(crate) struct Asked<'a> {
@@ -36,6 +36,9 @@ impl Plan<'_> {
         self.check_faces(&mut asked)?;
         if let Some(scores) = additive::scores(self, &asked)? {
             return Ok(Odds::of_sum(scores.sum));
+        }
+        if let Some(table) = even::odds(self, &asked[0])? {
+            return Ok(Odds::of_values(table));
         }
         let answers = fold::fold(self, &asked)?;
         let table = answers.table_of(0..answers.len(), |state| answers.state(state)[0].word(), self.meter)?;
