@@ -13,7 +13,7 @@ from measure import check, duration, python, ratio, table
 
 import oddly
 
-PROCESSES = 5
+PROCESSES = 10
 BUDGET_SECONDS = 2.0
 WARM_UP_SIZES = (2, 3)
 
@@ -83,20 +83,25 @@ def first_time(work: Callable[[int | None], Answer]) -> tuple[float, Chances]:
     return time.perf_counter() - start, chances(answer)
 
 
-def best_first_time(work: Callable[[int | None], Answer], processes: int = PROCESSES) -> tuple[float, Chances]:
-    """`work` takes a size, or None for the one to time. It must be picklable."""
-    runs: list[tuple[float, Chances]] = []
-    while len(runs) < processes and sum(run[0] for run in runs) < BUDGET_SECONDS:
-        with multiprocessing.get_context("spawn").Pool(1) as process:
-            runs.append(process.apply(first_time, (work,)))
-    return min(runs, key=lambda run: run[0])
+def best_first_times(sides: Sequence[Callable[[int | None], Answer]]) -> list[tuple[float, Chances]]:
+    """Each side takes a size, or None for the one to time, and must be picklable.
+
+    The sides take turns, so that a slow spell of the machine falls on both.
+    """
+    runs: list[list[tuple[float, Chances]]] = [[] for _ in sides]
+    for _ in range(PROCESSES):
+        for work, own in zip(sides, runs, strict=True):
+            if sum(run[0] for run in own) < BUDGET_SECONDS:
+                with multiprocessing.get_context("spawn").Pool(1) as process:
+                    own.append(process.apply(first_time, (work,)))
+    return [min(own, key=lambda run: run[0]) for own in runs]
 
 
 def run() -> None:
     rows, leads = [], []
     for name in CASES:
         sides = [partial(compute, name, side) for side in (True, False)]
-        (ours, answer), (theirs, expected) = map(best_first_time, sides)
+        (ours, answer), (theirs, expected) = best_first_times(sides)
         again, theirs_again = (python(side, chances) for side in sides)
         check(answer == expected == again.answer == theirs_again.answer, f"{name} has icepool's chances")
         leads.append((theirs / ours, theirs_again.seconds / again.seconds))

@@ -7,11 +7,9 @@ from typing import Any
 
 import icepool  # type: ignore[import-untyped]
 from measure import check, duration, ratio, table
-from package import WARM_UP_SIZES, Answer, Case, best_first_time, delivered
+from package import WARM_UP_SIZES, Answer, Case, best_first_times, delivered
 
 import oddly
-
-PROCESSES = 3
 
 Pair = tuple[int, int]
 
@@ -238,7 +236,7 @@ def run() -> None:
         rows, leads = [], []
         for name in cases:
             sides = [partial(compute, title, name, side) for side in (True, False)]
-            (ours, answer), (theirs, expected) = (best_first_time(side, PROCESSES) for side in sides)
+            (ours, answer), (theirs, expected) = best_first_times(sides)
             check(answer == expected, f"{name} has icepool's chances")
             leads.append(theirs / ours)
             rows.append([name, duration(ours), duration(theirs), ratio(leads[-1])])

@@ -4,8 +4,10 @@ use std::collections::{HashMap, HashSet};
 
 use oddly::shell::pools::{self, Ask};
 use oddly::{Distribution, Keep, Pool};
+use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
+use pyo3::types::{PyDict, PyList, PyTuple};
 
 use crate::dice::{Operand, comparison};
 use crate::table::Table;
@@ -78,6 +80,35 @@ fn pools_of(all: &[Py<Dice>]) -> Vec<Pool> {
     all.iter().map(|dice| dice.get().0.clone()).collect()
 }
 
+/// A user's function, and the parts of the package's `Numbering` of its states.
+#[derive(FromPyObject)]
+struct Fold {
+    step: Py<PyAny>,
+    states: Py<PyList>,
+    numbers: Py<PyDict>,
+    /// Numbers a state that is new.
+    number: Py<PyAny>,
+}
+
+impl Fold {
+    /// Nearly every state has been seen, and looking it up from Python would take as long as a short function.
+    fn step(&self, py: Python, state: usize, face: i64, dice: &[u64]) -> PyResult<usize> {
+        let state = self.states.bind(py).get_item(state)?;
+        let next = match *dice {
+            [count] => self.step.call1(py, (state, face, count))?,
+            _ => {
+                let mut arguments = vec![state, face.into_bound_py_any(py)?];
+                arguments.extend(PyTuple::new(py, dice)?);
+                self.step.call1(py, PyTuple::new(py, arguments)?)?
+            }
+        };
+        match self.numbers.bind(py).get_item(&next)? {
+            Some(number) => number.extract(),
+            None => self.number.call1(py, (next,))?.extract(py),
+        }
+    }
+}
+
 /// A question's word, what else it takes, and its pools.
 #[derive(FromPyObject)]
 pub struct Question(String, Py<PyAny>, Vec<Py<Dice>>);
@@ -96,9 +127,10 @@ impl Question {
                 "sets" => Ask::Sets(detail.extract(py)?),
                 "longest_run" => Ask::LongestRun,
                 "pairs" => Ask::Pairs(comparison(&detail.extract::<String>(py)?)?),
-                "fold" => Ask::Fold(Box::new(move |state, face, dice| {
-                    calls.make(|py| detail.call1(py, (state, face, dice))?.extract(py))
-                })),
+                "fold" => {
+                    let fold: Fold = detail.extract(py)?;
+                    Ask::Fold(Box::new(move |state, face, dice| calls.make(|py| fold.step(py, state, face, dice))))
+                }
                 _ => return Err(PyValueError::new_err(format!("there is no question {word}"))),
             })
         })

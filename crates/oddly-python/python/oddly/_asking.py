@@ -75,6 +75,15 @@ class Question(NamedTuple):
     pools: tuple[Node, ...]
 
 
+class _Fold(NamedTuple):
+    """A step, and the parts of a `Numbering` of its states, as the engine takes them."""
+
+    step: Callable[..., object]
+    states: list[Any]
+    numbers: dict[Any, int]
+    number: Callable[[object], int]
+
+
 class _Asker:
     """Builds the engine's pools for some questions. A node that is used twice is one roll."""
 
@@ -139,7 +148,8 @@ class _Asker:
             start, step = detail
             states = Numbering()
             states.number(start)
-            return (word, _numbered_step(step, states, ranks), dice), states.values
+            fold = _Fold(_for_engine(step, ranks), states.values, states.numbers, states.number)
+            return (word, fold, dice), states.values
         if word in _ABOUT_NUMBERS and ranks is not None:
             for face in (face for face in pools[0].faces if type(face) is not int):
                 raise wrong(
@@ -166,18 +176,17 @@ def _in_order_of_need(wanted: Iterable[Node]) -> list[Node]:
     return list(done)
 
 
-def _numbered_step(
-    step: Callable[..., object], states: Numbering, ranks: Ranks
-) -> Callable[[int, int, list[int]], int]:
+def _for_engine(step: Callable[..., object], ranks: Ranks) -> Callable[..., object]:
+    """The same step for faces that go by their ranks, and under the time limit in force."""
     faces = None if ranks is None else list(ranks)
     check_time = clock()
 
-    def numbered_step(state: int, face: int, counts: list[int]) -> int:
+    def adapted_step(state: object, face: int, *counts: int) -> object:
         if check_time:
             check_time()
-        return states.number(step(states.values[state], face if faces is None else faces[face], *counts))
+        return step(state, face if faces is None else faces[face], *counts)
 
-    return numbered_step
+    return step if faces is None and not check_time else adapted_step
 
 
 def answer(question: Question) -> Distribution[Any]:

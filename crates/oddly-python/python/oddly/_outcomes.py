@@ -75,10 +75,10 @@ class Numbering:
 
     def __init__(self) -> None:
         self.values: list[Any] = []
-        self._numbers: dict[Any, int] = {}
+        self.numbers: dict[Any, int] = {}
 
     def number(self, value: object) -> int:
-        number = self._numbers.setdefault(value, len(self.values))
+        number = self.numbers.setdefault(value, len(self.values))
         if number == len(self.values):
             self.values.append(value)
             check_room(len(self.values), each=2)

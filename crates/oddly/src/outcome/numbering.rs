@@ -57,7 +57,8 @@ impl<T: Hash + Eq + Clone> Numbering<T> {
 
     #[inline]
     fn find_hashed(&self, state: &[T], hash: u64) -> Option<usize> {
-        self.numbers.find(hash, |&number| self.get(number as usize) == state).map(|&number| number as usize)
+        // States are short, and comparing them as slices would call `memcmp`.
+        self.numbers.find(hash, |&number| self.get(number as usize).iter().eq(state)).map(|&number| number as usize)
     }
 
     /// The number of a state. A new one gets the next, which is what [`len`](Self::len) was.

@@ -99,6 +99,7 @@ impl Layer {
     /// The layer after one more stop.
     pub fn next(self, stop: usize, rolls: &Rolls, pipeline: &mut Pipeline, meter: &Meter) -> Result<Layer> {
         let mut next = Layer::empty(self.form);
+        next.places.reserve(self.entries.iter().map(Vec::len).sum());
         let mut known = KnownMoves { ranges: vec![Vec::new(); self.memories.len()], ..KnownMoves::default() };
         pipeline.begin_stop();
         let mut lander = rolls.at(stop);
