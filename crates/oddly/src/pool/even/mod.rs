@@ -1,7 +1,8 @@
 //! Sets and runs where every face is as likely as any other: `largest_set(50d10)`, or `distinct` in a hand of cards.
 //!
 //! It then makes no odds which faces are which, so the faces are counted and not swept. That takes about `n² log n`
-//! steps for `n` dice, where the fold takes `n³` for each face. It subtracts, so it serves exact counts only.
+//! steps for `n` dice, where the fold takes `n³` for each face. It subtracts, so it always counts exactly, and
+//! a floating result is rounded at the end.
 
 mod spread;
 #[cfg(test)]
@@ -11,7 +12,7 @@ use spread::{Spread, Supply};
 
 use super::ask::Pattern;
 use super::plan::{Asked, Node, Operation, Plan, Source};
-use super::source::Landings;
+use super::source::{Exactness, Landings};
 use crate::distribution::Distribution;
 use crate::error::Result;
 use crate::meter::{Cost, Meter};
@@ -29,7 +30,7 @@ struct Even {
     weight: Ways,
 }
 
-/// The odds of the answer. `None` unless the question and its pool are of this kind, and exact counts can be afforded.
+/// The odds of the answer. `None` unless the question and its pool are of this kind, and counting is the faster way.
 pub(super) fn odds(plan: &Plan, asked: &Asked) -> Result<Option<Distribution>> {
     let Some(pattern) = asked.question.needs().pattern else { return Ok(None) };
     let meter = plan.meter;
@@ -41,7 +42,8 @@ pub(super) fn odds(plan: &Plan, asked: &Asked) -> Result<Option<Distribution>> {
     };
     let Some(even) = Even::of(node, plan)?.filter(|_| applies) else { return Ok(None) };
     let cost = even.cost(pattern);
-    if !meter.affords_exact(cost) {
+    let exactness = if meter.affords_exact(cost) { Exactness::Exact } else { Exactness::Floating };
+    if exactness == Exactness::Floating && (cost.work > even.fold_work(pattern) || !meter.has_room(cost.bytes)) {
         return Ok(None);
     }
     let _held = meter.admit(cost)?;
@@ -50,7 +52,7 @@ pub(super) fn odds(plan: &Plan, asked: &Asked) -> Result<Option<Distribution>> {
         Pattern::Sets { at_least } => even.sets(at_least, meter)?,
         Pattern::LongestRun => even.longest_run(meter)?,
     };
-    even.table(sequences, meter).map(Some)
+    even.table(sequences, exactness, meter).map(Some)
 }
 
 fn are_consecutive(faces: &[Value]) -> bool {
@@ -93,8 +95,19 @@ impl Even {
         Cost::new(steps * (STEP_WORK + words * words / 2.0), bytes).with_bits(bits + dice * self.weight.wide().log2())
     }
 
+    /// About the least that the fold would take in floating point: a step for each face, state and landing.
+    fn fold_work(&self, pattern: Pattern) -> f64 {
+        let Spread { faces, dice, .. } = self.spread;
+        let answers = match pattern {
+            Pattern::LargestSet => self.spread.most_alike(),
+            Pattern::Sets { at_least } => faces.min(dice / at_least),
+            Pattern::LongestRun => faces.min(dice),
+        };
+        faces as f64 * dice as f64 * answers as f64 * self.spread.most_alike() as f64
+    }
+
     /// From the sequences of dice that give each answer from 0 up. A hand of cards counts once, in whatever order.
-    fn table(&self, sequences: Vec<Ways>, meter: &Meter) -> Result<Distribution> {
+    fn table(&self, sequences: Vec<Ways>, exactness: Exactness, meter: &Meter) -> Result<Distribution> {
         let weights = self.weight.pow(self.spread.dice);
         let orders = match self.spread.supply {
             Supply::Endless => Ways::ONE,
@@ -103,7 +116,7 @@ impl Even {
         let mut rows = Vec::new();
         for (answer, ways) in (0..).zip(sequences).filter(|(_, ways)| !ways.is_zero()) {
             meter.charge(ways.product_work(&weights) + ways.product_work(&orders))?;
-            rows.push((Value::count(answer).word(), ways.times(&weights).divided_by(&orders)));
+            rows.push((Value::count(answer).word(), exactness.of(ways.times(&weights).divided_by(&orders))));
         }
         Distribution::of_ways(rows, false, meter)
     }

@@ -1,6 +1,7 @@
 //! The counts are held against the fold's, which knows nothing of even faces.
 
 use super::*;
+use crate::options::{Options, Precision};
 use crate::outcome::{Hand, Showing, Store};
 use crate::pool::Dice;
 use crate::pool::ask::{LargestSet, LongestRun, Question, Sets};
@@ -60,4 +61,17 @@ fn uneven_faces_are_left_to_the_fold() {
     assert!(!is_counted(&LargestSet, &|plan| drawn(2, [(1, 1), (2, 1), (3, 1), (4, 2)], plan)));
     let with_a_gap = |_: &mut Plan| rolled(3, [(1, 1), (2, 1), (4, 1), (5, 1)]);
     assert!(is_counted(&LargestSet, &with_a_gap) && !is_counted(&LongestRun, &with_a_gap));
+}
+
+#[test]
+fn a_floating_result_is_the_exact_one_rounded() {
+    let [exact, floating] = [Precision::Exact, Precision::Float].map(|precision| {
+        let report = crate::evaluate(&["largest_set(90d40)"], &Options::new().precision(precision)).unwrap();
+        report.outputs()[0].distribution().unwrap().clone()
+    });
+    assert!(exact.is_exact() && !floating.is_exact());
+    for size in 3..=90 {
+        let (exact, floating) = (exact.exactly(size).to_f64(), floating.exactly(size).to_f64());
+        assert!((floating / exact - 1.0).abs() < 1e-14, "{size}");
+    }
 }
