@@ -231,13 +231,13 @@ fn work_of(sheet: &str) -> u32 {
 
 #[test]
 fn a_part_is_computed_once_across_outputs_and_sweeps() {
-    let once = work_of("def slow = largest_set(60d10)\nslow");
+    let once = work_of("def slow = largest_set(60d10ro1)\nslow");
     assert!(once >= 4, "{once}");
     for sheet in [
-        "def slow = largest_set(60d10)\nslow\nslow + 1\nrepeat(2, slow)",
-        "A: largest_set(60d10) > 9\nB: largest_set(60d10) + 1\nC: 2 * largest_set(60d10)",
-        "set n = 1..20\nA: if d20 > n then largest_set(60d10) else 0",
-        "def hit(fresh e) = e + e\nA: hit(largest_set(60d10))\nB: hit(largest_set(60d10) + 1)",
+        "def slow = largest_set(60d10ro1)\nslow\nslow + 1\nrepeat(2, slow)",
+        "A: largest_set(60d10ro1) > 9\nB: largest_set(60d10ro1) + 1\nC: 2 * largest_set(60d10ro1)",
+        "set n = 1..20\nA: if d20 > n then largest_set(60d10ro1) else 0",
+        "def hit(fresh e) = e + e\nA: hit(largest_set(60d10ro1))\nB: hit(largest_set(60d10ro1) + 1)",
     ] {
         assert!(work_of(sheet) <= once + once / 2, "{sheet}");
     }

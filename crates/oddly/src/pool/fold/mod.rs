@@ -1,6 +1,6 @@
 //! The one sweep that answers any questions about any pools, without listing their rolls.
 //!
-//! For `largest_set(50d10)`, ask how many dice show 10, then how many of the rest show 9, and so on down. Each face
+//! For `largest_set(50d10ro1)`, ask how many dice show 10, then how many of the rest show 9, and so on down. Each face
 //! is a *stop*. Between stops, all that matters of a roll is how many dice are left, and what the question remembers:
 //! here the largest set so far. Rolls that agree on both are followed as one, so there are a few hundred states and
 //! not twelve billion rolls (A. J. Liu, "Icepool", AIIDE 2022).
