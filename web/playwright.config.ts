@@ -9,7 +9,7 @@ const baseURL = `http://127.0.0.1:${port}/some/folder/`;
 export default defineConfig({
   testDir: "tests",
   reporter: "list",
-  workers: 1,
+  workers: 2,
   timeout: 90_000,
   expect: { timeout: 15_000 },
   use: { baseURL, launchOptions: { executablePath: chromium, args: ["--disable-quic"] } },
