@@ -51,6 +51,8 @@ test("an error is underlined in place, and a rewrite applies with a click", asyn
   await page.getByRole("button", { name: "Use 3d10cs>=8" }).click();
   await expect(editor(page)).toContainText("1[🔥] + 3d10cs>=8");
   await expect.poll(async () => (await cells(page))[0]).toEqual(["1", "16.67%", "34.30%"]);
+  await write(page, "X: 3\nloop N over {1..2} { 2d6 }");
+  await expect(page.getByRole("button", { name: "Add output" })).toBeVisible();
   await write(page, "4d6k3");
   await expect(page.locator("#remarks")).toContainText("Note, line 1");
 });

@@ -13,6 +13,14 @@ import { colours, LANGUAGES } from "./highlight";
 
 type Severity = "error" | "info";
 
+/** What a button says. The rewrite of `[` as `output [` reads "Add output". */
+function labelOf(rewrite: string, replaced: string): (Node | string)[] {
+  if (!rewrite.trim()) return ["Remove it"];
+  const firstWord = /^[a-z]+/.exec(rewrite)?.[0] ?? "";
+  const addsWord = firstWord !== "" && rewrite === `${firstWord} ${replaced}`;
+  return addsWord ? ["Add ", make("code", {}, firstWord)] : ["Use ", make("code", {}, rewrite.trim())];
+}
+
 export class Editor {
   private readonly painter = new Compartment();
   /** What the engine last took the text for. */
@@ -97,10 +105,6 @@ export class Editor {
       this.replace(from, to, rewrite);
       this.view.focus();
     };
-    const replaced = this.view.state.sliceDoc(from, to);
-    const wordBefore = rewrite.endsWith(` ${replaced}`) && /^[a-z]+$/.exec(rewrite.slice(0, -replaced.length - 1))?.[0];
-    const change = wordBefore ? ["Add ", make("code", {}, wordBefore)] : ["Use ", make("code", {}, rewrite.trim())];
-    const label = rewrite.trim() ? change : ["Remove it"];
-    return make("button", { onclick }, ...label);
+    return make("button", { onclick }, ...labelOf(rewrite, this.view.state.sliceDoc(from, to)));
   }
 }

@@ -5,7 +5,7 @@ import "uplot/dist/uPlot.min.css";
 
 import { make, short } from "../dom";
 import type { ChartModel } from "../engine/protocol";
-import { colour, figure, swatch } from "./ink";
+import { colour, figure, LETTER, swatch } from "./ink";
 import { type Plot, plot, roundNumbers } from "./plot";
 
 /** The tip lists this many lines, the highest first. */
@@ -27,8 +27,7 @@ const HEADROOM = 1.06;
 const VALUE_STEPS = 7;
 /** Values that are all smaller than this are drawn as zero. */
 const SMALLEST = 1e-300;
-/** In pixels: a letter on an axis, the space between two labels, and what the axis of values takes. */
-const LETTER = 7.5;
+/** In pixels: the space between two labels, and what the axis of values takes. */
 const LABEL_GAP = 22;
 const VALUE_AXIS = 62;
 const NAME_LETTERS = 16;

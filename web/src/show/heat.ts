@@ -2,14 +2,13 @@
 
 import { make, short } from "../dom";
 import type { HeatCell, HeatMap } from "../engine/protocol";
-import { colour } from "./ink";
+import { colour, LETTER } from "./ink";
 
 /** The darkest cell has this much of the chart's first colour, in percent. The page's text can be read on it in either theme. */
 const DARKEST = 62;
 const LIGHTEST = 6;
 const LABEL_LETTERS = 16;
-/** In pixels: a letter, and what a cell takes beside its letters. */
-const LETTER = 7.5;
+/** What a cell takes beside its letters, in pixels. */
 const CELL_PADDING = 8;
 
 function shaded(cell: HeatCell | null): HTMLElement {
@@ -28,22 +27,32 @@ function widthFor(texts: string[]): number {
   return CELL_PADDING + LETTER * Math.min(LABEL_LETTERS, Math.max(...texts.map((text) => text.length)));
 }
 
+/** As in "from 5.00% (faint) to 95.00% (strong)". */
+function range(cells: HeatCell[]): string {
+  const byShade = [...cells].sort((a, b) => a.shade - b.shade);
+  return `from ${byShade[0]?.text} (faint) to ${byShade.at(-1)?.text} (strong)`;
+}
+
+/** A heading for every `step` columns. */
+function columnHeadings(labels: string[], step: number): HTMLElement[] {
+  const spanning = (label: string, index: number): HTMLElement => heading(label, "col", Math.min(step, labels.length - index));
+  return labels.flatMap((label, index) => (index % step === 0 ? spanning(label, index) : []));
+}
+
 /** It fits this width. Where its figures would not, it is shades alone, and labels only some columns. */
 export function heatMap({ title, down, across, cells }: HeatMap, measure: string, width: number): HTMLElement {
-  const figures = cells.flat().flatMap((cell) => cell?.text ?? []);
+  const filled = cells.flat().flatMap((cell) => cell ?? []);
   const labelsWidth = widthFor([down.name, ...down.labels]);
   const columnWidth = Math.max(1, (width - labelsWidth) / across.labels.length);
-  const isCrowded = columnWidth < widthFor(figures);
+  const isCrowded = columnWidth < widthFor(filled.map(({ text }) => text));
   const step = Math.ceil(widthFor(across.labels) / columnWidth);
 
   const contents = `${measure} by ${down.name} (down) and ${across.name} (across)`;
-  const byShade = cells.flat().flatMap((cell) => cell ?? []).sort((a, b) => a.shade - b.shade);
-  const scale = isCrowded ? `, from ${byShade[0]?.text} (faint) to ${byShade.at(-1)?.text} (strong)` : "";
-  const caption = (title ? `${title}: ${contents}` : contents) + scale;
+  const caption = (title ? `${title}: ${contents}` : contents) + (isCrowded ? `, ${range(filled)}` : "");
   const corner = heading(down.name, "col");
   corner.style.width = `${labelsWidth}px`;
-  const labels = across.labels.flatMap((label, index) => (index % step === 0 ? heading(label, "col", Math.min(step, across.labels.length - index)) : []));
+  const head = make("tr", { className: step > 1 ? "sparse" : "" }, corner, ...columnHeadings(across.labels, step));
   const row = (label: string, index: number): HTMLElement => make("tr", {}, heading(label, "row"), ...(cells[index] ?? []).map(shaded));
-  const head = make("thead", {}, make("tr", { className: step > 1 ? "sparse" : "" }, corner, ...labels));
-  return make("table", { className: isCrowded ? "heat crowded" : "heat" }, make("caption", {}, caption), head, make("tbody", {}, ...down.labels.map(row)));
+  const parts = [make("caption", {}, caption), make("thead", {}, head), make("tbody", {}, ...down.labels.map(row))];
+  return make("table", { className: isCrowded ? "heat crowded" : "heat" }, ...parts);
 }

@@ -64,8 +64,9 @@ fn surely_marks_a_program(line: &str) -> bool {
 fn marks_a_sheet(line: &str) -> bool {
     let code = before_free_text(line);
     let first_word = code.split(' ').next().unwrap_or_default();
-    let has_keyword = is_one_of(&SHEET_KEYWORDS, first_word)
-        && (code.contains('=') || code.ends_with(|last: char| last.is_ascii_digit()));
+    // The slip `set ac 15` has no `=`, but it ends in its value.
+    let has_value = code.contains('=') || code.ends_with(|last: char| last.is_ascii_digit());
+    let has_keyword = is_one_of(&SHEET_KEYWORDS, first_word) && has_value;
     let has_quoted_label = line.starts_with('"') && line.contains("\":");
     let is_command = code.strip_prefix(['/', '!']).is_some_and(|rest| rest.starts_with(char::is_lowercase));
     let has_labelled_let = code.split_once(':').is_some_and(|(_, roll)| roll.trim_start().starts_with("let "));

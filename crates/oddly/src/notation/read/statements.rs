@@ -87,7 +87,7 @@ impl Parser<'_> {
             })
     }
 
-    /// The error for `set ac 15`, which is no roll, since a name is followed by neither a name nor a number.
+    /// The error for `set ac 15`, if that comes next. It would otherwise be read as a roll of the unknown name `set`.
     fn missing_equals(&mut self) -> Option<Error> {
         let keyword = self.lexer.word();
         if !["set", "def"].contains(&keyword.as_str()) || self.names.contains(&keyword) {

@@ -123,7 +123,7 @@ impl Roller {
             checked: shared.clone(),
             output: index,
             label: label_of(&checked, output, swept)?.into(),
-            set: checked.program.sweeps.iter().map(|sweep| checked.store.whole(first(sweep))).collect::<Result<_>>()?,
+            set: first_values(&checked)?,
             depth: options.explode_depth,
             odds: None,
             notes: Vec::new(),
@@ -224,8 +224,13 @@ impl Roller {
     }
 }
 
-fn first(sweep: &Sweep) -> i64 {
+fn first_value(sweep: &Sweep) -> i64 {
     sweep.values().next().unwrap_or_default()
+}
+
+/// A value for each `set` name.
+fn first_values(checked: &Checked) -> Result<Vec<Value>> {
+    checked.program.sweeps.iter().map(|sweep| checked.store.whole(first_value(sweep))).collect()
 }
 
 /// An output's label, with the value that it is rolled at for each name that has several.
@@ -235,12 +240,14 @@ fn label_of(checked: &Checked, output: &Output, swept: Swept) -> Result<String> 
     match (several.first(), swept) {
         (None, _) => Ok(output.label.clone()),
         (Some(_), Swept::AtFirstValue) => {
-            let values: Vec<String> = several.iter().map(|sweep| format!("{}={}", sweep.name, first(sweep))).collect();
+            let values: Vec<String> =
+                several.iter().map(|sweep| format!("{}={}", sweep.name, first_value(sweep))).collect();
             Ok(format!("{} ({})", output.label, values.join(", ")))
         }
         (Some(sweep), Swept::Refused) => {
             let error = Error::call("bad-option", format!("to roll, `{}` needs just one value", sweep.name));
-            Err(error.with_hint(format!("pick one with {}", Setting::Set { name: &sweep.name, value: first(sweep) })))
+            Err(error
+                .with_hint(format!("pick one with {}", Setting::Set { name: &sweep.name, value: first_value(sweep) })))
         }
     }
 }

@@ -8,6 +8,9 @@ use crate::error::Result;
 use crate::meter::Meter;
 use crate::number::{Ways, Weight};
 
+/// For each word of a count that is multiplied and divided by small numbers.
+const CROSSING_WORD_WORK: usize = 4;
+
 /// How often a face can show.
 #[derive(Clone, Copy)]
 pub(super) enum Supply {
@@ -16,6 +19,7 @@ pub(super) enum Supply {
     Copies(u64),
 }
 
+/// So many dice, to be spread over so many faces.
 #[derive(Clone, Copy)]
 pub(super) struct Spread {
     pub faces: u64,
@@ -42,6 +46,7 @@ struct Limit {
 }
 
 impl Spread {
+    /// The most dice that can show one face.
     pub fn most_alike(&self) -> u64 {
         match self.supply {
             Supply::Endless => self.dice,
@@ -88,7 +93,7 @@ impl Spread {
         let mut ways = (0..=limit).fold(Ways::ONE, |ways, placed| ways.times(&Ways::of(self.choices(1, placed))));
         let mut crossings = Vec::new();
         for others in 1..=self.dice - limit {
-            meter.charge(4 * ways.size())?;
+            meter.charge(CROSSING_WORD_WORK * ways.size())?;
             let with_one_more = ways.times(&Ways::of(limit + others)).divided_by(&Ways::of(others));
             crossings.push(std::mem::replace(&mut ways, with_one_more));
         }

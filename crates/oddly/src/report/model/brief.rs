@@ -49,12 +49,19 @@ pub(crate) fn briefs(report: &Report, layout: &Layout, meter: &Meter) -> Result<
     let mut briefs = Vec::new();
     let short_labels = ShortLabels::of(&outputs).labels;
     for index in in_turns(&outputs).into_iter().take(MOST_OUTPUTS) {
-        let (output, short_label) = (&outputs[index], short_labels[index].clone());
+        let output = &outputs[index];
+        let short_label = short_labels[index].clone();
         let figures = figures(output, cells)?;
-        let chief = (0..figures.len()).rev().max_by(|&a, &b| figures[a].chance.total_cmp(&figures[b].chance));
-        briefs.push(Brief { label: printable(output.label()), short_label, figures, chief: chief.unwrap_or(0) });
+        let chief = likeliest(&figures);
+        briefs.push(Brief { label: printable(output.label()), short_label, figures, chief });
     }
     Ok(Briefs { briefs, is_whole: outputs.len() <= MOST_OUTPUTS })
+}
+
+/// The index of the figure with the highest chance. Of equals, the first.
+fn likeliest(figures: &[NamedFigure]) -> usize {
+    let highest = figures.iter().map(|figure| figure.chance).fold(0.0, f64::max);
+    figures.iter().position(|figure| figure.chance == highest).unwrap_or(0)
 }
 
 /// The indexes of the first output of each roll, then of the second of each, and so on.

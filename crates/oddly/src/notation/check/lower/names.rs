@@ -294,7 +294,7 @@ impl<'a> Lowerer<'a> {
         let before_digits = word.trim_end_matches(|letter: char| letter.is_ascii_digit());
         let count = before_digits.strip_suffix('d').filter(|_| before_digits != word);
         let is_bound_elsewhere = self.frames.iter().any(|frame| frame.locals.contains_key(word));
-        // An output with no label goes by its own text.
+        // An output with no label goes by its own text, so a lone `damage` would count as its own label.
         let is_its_label =
             |output: &syntax::Output| output.body.span != span && output.label.eq_ignore_ascii_case(word);
         if let Some(count) = count {
@@ -319,7 +319,9 @@ impl<'a> Lowerer<'a> {
             error.with_hint("a definition sees only its own parameters, so pass it as one")
         } else {
             let set = Setting::Set { name: word, value: 15 };
-            error.with_hint(format!("give it a number with {set}, or start with set {word} = 15; or let {word} = d20;"))
+            error.with_hint(format!(
+                "give it a number with {set} or the line set {word} = 15, or a roll with let {word} = d20;"
+            ))
         }
     }
 

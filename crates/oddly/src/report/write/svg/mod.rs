@@ -28,7 +28,6 @@ pub(super) fn picture(chart: &Chart) -> String {
 }
 
 fn draw(page: &mut Page, chart: &Chart) {
-    page.caption();
     match chart.shape {
         Shape::Columns(_) | Shape::Lines => page.plot(),
         Shape::Bars => page.bars(),

@@ -43,6 +43,7 @@ impl<'a> Page<'a> {
         self.chart = chart;
         self.values = values_of(chart);
         self.down(LINE / 2.0);
+        self.caption();
         self.remarks();
     }
 
@@ -59,9 +60,10 @@ impl<'a> Page<'a> {
         let y = self.down(LINE);
         self.canvas.text(Spot { x: MARGIN, y }, style, title, TITLE_ROOM);
         self.remarks();
+        self.caption();
     }
 
-    pub fn caption(&mut self) {
+    fn caption(&mut self) {
         if !self.chart.caption.is_empty() {
             let y = self.down(1.5 * LINE);
             self.canvas.text(Spot { x: MARGIN, y }, CAPTION, &self.chart.caption, TITLE_ROOM);
