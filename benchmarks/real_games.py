@@ -51,15 +51,31 @@ GAMES = [
 ]
 
 
-def run() -> None:
+def against_solvers() -> None:
     rows = []
     ratios = []
     for game in GAMES:
-        ours = measure.rust("program", game.sheet(), "--float")
+        ours, on_two = (measure.rust("program", game.sheet(), "--float", threads) for threads in (1, 2))
         theirs = measure.rust(game.key, *game.settings.values())
         same = isclose(game.answer(ours.answer["json"]), float(theirs.answer["answer"]), rel_tol=TOLERANCE)
         check(same, f"{game.name}: oddly's answer is that of the solver")
+        check(ours.answer == on_two.answer, f"{game.name}: two threads give the same digits")
         ratios.append(ours.seconds / theirs.seconds)
-        rows.append([game.name, duration(ours.seconds), memory(ours.peak), duration(theirs.seconds), ratio(ratios[-1])])
-    rows.append(["Geometric mean", "", "", "", ratio(geometric_mean(ratios))])
-    table("Against Rust written for one game", ["Game", "oddly", "Its memory", "By hand", "Slower by"], rows)
+        times = [duration(ours.seconds), memory(ours.peak), duration(theirs.seconds)]
+        rows.append([game.name, *times, ratio(ratios[-1]), ratio(ours.seconds / on_two.seconds)])
+    rows.append(["Geometric mean", "", "", "", ratio(geometric_mean(ratios)), ""])
+    heads = ["Game", "oddly", "Its memory", "By hand", "Slower by", "Two cores gain"]
+    table("Against Rust written for one game", heads, rows)
+
+
+def growth() -> None:
+    """Pig has about the cube of its goal in positions, so each of these has ten times as many as the one before."""
+    sheet = GAMES[0].sheet()
+    runs = {goal: measure.rust("program", sheet.replace("100", str(goal)), "--float") for goal in (46, 100, 215)}
+    rows = [[f"Pig to {goal}", duration(run.seconds), memory(run.peak)] for goal, run in runs.items()]
+    table("Ten times the positions", ["Game", "oddly", "Its memory"], rows)
+
+
+def run() -> None:
+    against_solvers()
+    growth()

@@ -1,5 +1,5 @@
-//! `program TEXT [--exact | --float]` times a sheet or an AnyDice program in process, on one thread as in a browser,
-//! and prints its report. With `--exact` the report has counts.
+//! `program TEXT [--exact | --float] [THREADS]` times a sheet or an AnyDice program in process, by default on one thread
+//! as in a browser, and prints its report. With `--exact` the report has counts.
 
 mod measure;
 
@@ -13,9 +13,10 @@ fn main() -> Result<(), Box<dyn Error>> {
         None => Precision::Auto,
         Some("--exact") => Precision::Exact,
         Some("--float") => Precision::Float,
-        Some(_) => return Err("usage: program TEXT [--exact | --float]".into()),
+        Some(_) => return Err("usage: program TEXT [--exact | --float] [THREADS]".into()),
     };
-    let options = Options::new().precision(precision).threads(1);
+    let threads = std::env::args().nth(3).map_or(Ok(1), |threads| threads.parse())?;
+    let options = Options::new().precision(precision).threads(threads);
     let report = measure::report(|| oddly::run(&text, &options))?;
     let layout = Layout::new().format(Format::Json).counts(precision == Precision::Exact);
     print!("json {}", report.render(&layout, &options)?);

@@ -57,16 +57,18 @@ impl Clock {
     }
 
     fn draw(&self, progress: Progress) {
-        let share_done = progress.fraction().filter(|_| progress.positions().is_none());
+        let share_done = progress.fraction();
         let bar = self.bar.get_or_init(|| {
             let style = ProgressStyle::with_template(BAR_TEMPLATE).unwrap_or_else(|_| ProgressStyle::default_bar());
             ProgressBar::new(STEPS).with_style(style).with_elapsed(self.start.elapsed())
         });
         bar.set_position((share_done.unwrap_or(0.0) * STEPS as f64) as u64);
-        // Nobody knows how many positions a game has until all are found, so they are counted in place of a share.
-        let positions = progress.positions().map(|found| format!("{} positions", HumanCount(found)));
         let percent = share_done.map(|share| format!("{:.0}%", 100.0 * share));
-        bar.set_message(positions.or(percent).unwrap_or_default());
+        bar.set_message(match (progress.positions().map(HumanCount), percent) {
+            (Some(found), Some(percent)) => format!("about {percent}, {found} positions"),
+            (Some(found), None) => format!("{found} positions"),
+            (None, percent) => percent.unwrap_or_default(),
+        });
     }
 
     /// Has Ctrl-C end the time. A second one ends the process.

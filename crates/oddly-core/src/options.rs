@@ -88,7 +88,7 @@ pub struct Progress {
 }
 
 impl Progress {
-    /// The finished share of the current step, from 0 to 1, if its size is known.
+    /// The finished share of the current step, from 0 to 1, if its size is known. For a game it is an estimate.
     pub fn fraction(&self) -> Option<f64> {
         self.fraction
     }

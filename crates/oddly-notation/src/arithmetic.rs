@@ -133,7 +133,7 @@ impl Operator {
 
     /// The quick cases, where the result is whole and nothing goes wrong.
     #[inline]
-    fn on_wholes(self, a: i64, b: i64) -> Option<i64> {
+    pub fn on_wholes(self, a: i64, b: i64) -> Option<i64> {
         match self {
             Operator::Add => a.checked_add(b),
             Operator::Subtract => a.checked_sub(b),

@@ -114,3 +114,21 @@ fn questions_about_views_of_a_hand_agree_with_listing_it() {
         assert!(viewed["probabilities"].as_array().unwrap().len() > 4);
     }
 }
+
+#[test]
+fn a_large_game_says_about_how_far_it_is() {
+    let sheet = "def duel(a, b) = if a <= 0 then 0 else 1 - duel(b - d6, a)\nmean(duel(600, 600))";
+    let reports = std::sync::Arc::new(std::sync::Mutex::new(Vec::new()));
+    let heard = reports.clone();
+    let options = oddly::Options::new().precision(oddly::Precision::Float).threads(1).on_progress(move |progress| {
+        heard.lock().unwrap().extend(progress.positions().zip(progress.fraction()));
+        true
+    });
+    oddly::run(sheet, &options).unwrap();
+    let reports = reports.lock().unwrap();
+    let (all, last_share) = reports[reports.len() - 1];
+    assert!(last_share > 0.8, "{last_share}");
+    for (found, share) in reports.iter() {
+        assert!((*found as f64 / all as f64 - share).abs() < 0.4, "{share} at {found} of {all}");
+    }
+}

@@ -54,7 +54,7 @@ pub(crate) fn explore(rules: &mut dyn Rules, start: &[Value], context: Context) 
             _ => error,
         }
     });
-    context.meter.count_positions(0);
+    context.meter.count_positions(0, None);
     let Cut { board, beyond } = cut?.unwrap_or(Cut { board: search.builder.board, beyond: Vec::new() });
     Ok(Explored { positions: search.builder.positions, board, beyond, _footprint: search.builder.footprint })
 }

@@ -80,7 +80,7 @@ impl<'a> PositionSearch<'a> {
                 values.extend_from_slice(self.builder.positions.get(position));
                 self.expand(rules, &values)?;
                 if position % TELL_EVERY == TELL_EVERY - 1 {
-                    self.meter.count_positions(position as u64 + 1);
+                    self.meter.count_positions(position as u64 + 1, None);
                 }
             }
             for _ in 0..self.tasks.len() {

@@ -81,10 +81,12 @@ impl Equations {
             let start = self.terms.len() as u32;
             for term in tape.terms_of(step) {
                 let operand = term.source.as_pending().map_or(Operand::of(term.source), &input);
-                let unknown = operand.source.as_step().wrapping_sub(first as usize);
-                match operand.known().or_else(|| self.is_constant[unknown].then(|| self.values[unknown])) {
-                    Some(number) => constant = combine.with(constant, term.weight, number),
-                    None => self.terms.push(Term { weight: term.weight, unknown: unknown as u32 }),
+                match operand.source().map(|source| source.as_step() - first as usize) {
+                    None => constant = combine.with(constant, term.weight, operand.as_number()),
+                    Some(unknown) if self.is_constant[unknown] => {
+                        constant = combine.with(constant, term.weight, self.values[unknown])
+                    }
+                    Some(unknown) => self.terms.push(Term { weight: term.weight, unknown: unknown as u32 }),
                 }
                 self.is_signed |= term.weight < 0.0;
             }

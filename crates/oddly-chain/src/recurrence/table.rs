@@ -8,6 +8,8 @@ use oddly_core::meter::{Held, Meter};
 use oddly_core::outcome::Value;
 
 const FIRST_SLOTS: usize = 16;
+/// A table that is emptied shrinks if it was this many times as large as it had to be.
+const SPARE_ROOM: usize = 8;
 /// An odd number near 2^64 over the golden ratio, which spreads a product's bits upward.
 const SPREAD: u64 = 0x9e37_79b9_7f4a_7c15;
 const EMPTY: Value = Value::UNSET;
@@ -15,8 +17,8 @@ const EMPTY: Value = Value::UNSET;
 /// No entry may be [`Value::UNSET`].
 pub struct Table {
     /// How many values a key has.
-    pub width: usize,
-    pub len: usize,
+    width: usize,
+    len: usize,
     /// A power of two.
     slots: usize,
     /// For each slot, its values and then its entry.
@@ -24,25 +26,62 @@ pub struct Table {
     _held: Held,
 }
 
+/// A table is at most seven tenths full.
+#[inline]
+fn has_room(slots: usize, entries: usize) -> bool {
+    10 * entries <= 7 * slots
+}
+
 impl Table {
     pub fn new(width: usize) -> Table {
-        Table::with_slots(width, FIRST_SLOTS, Held::default())
+        Table {
+            width,
+            len: 0,
+            slots: FIRST_SLOTS,
+            words: vec![EMPTY; FIRST_SLOTS * (width + 1)],
+            _held: Held::default(),
+        }
     }
 
-    fn with_slots(width: usize, slots: usize, _held: Held) -> Table {
-        Table { width, len: 0, slots, words: vec![EMPTY; slots * (width + 1)], _held }
+    fn with_room(width: usize, entries: usize, meter: &Meter) -> Result<Table> {
+        let mut slots = FIRST_SLOTS;
+        while !has_room(slots, entries) {
+            slots *= 2;
+        }
+        let words = slots * (width + 1);
+        let _held = meter.reserve((words * size_of::<Value>()) as f64)?;
+        meter.charge(words)?;
+        Ok(Table { width, len: 0, slots, words: vec![EMPTY; words], _held })
+    }
+
+    pub(super) fn width(&self) -> usize {
+        self.width
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.len
     }
 
     /// Where the entry of a key is in `words`, or would be.
     #[inline(always)]
     fn place_of(&self, values: &[Value]) -> usize {
+        // In these arms the compiler knows the width, and unrolls the loops over it.
+        match values {
+            [_] => self.probe(&values[..1]),
+            [_, _] => self.probe(&values[..2]),
+            _ => self.probe(values),
+        }
+    }
+
+    #[inline(always)]
+    fn probe(&self, values: &[Value]) -> usize {
         let hash =
             values.iter().fold(0u64, |hash, value| (hash.rotate_left(29) ^ value.word() as u64).wrapping_mul(SPREAD));
         let mut slot = (hash >> (u64::BITS - self.slots.trailing_zeros())) as usize;
         loop {
             let start = slot * (values.len() + 1);
             let (stored, entry) = self.words[start..=start + values.len()].split_at(values.len());
-            if entry[0] == EMPTY || stored.iter().zip(values).all(|(stored, value)| stored == value) {
+            if stored.iter().zip(values).all(|(stored, value)| stored == value) || entry[0] == EMPTY {
                 return start + values.len();
             }
             slot = (slot + 1) & (self.slots - 1);
@@ -51,45 +90,61 @@ impl Table {
 
     #[inline(always)]
     pub fn get(&self, values: &[Value]) -> Option<Value> {
-        // In each of these arms the compiler knows the width, and unrolls the loops over it.
-        let place = match values {
-            [_] => self.place_of(&values[..1]),
-            [_, _] => self.place_of(&values[..2]),
-            [_, _, _] => self.place_of(&values[..3]),
-            _ => self.place_of(values),
-        };
-        Some(self.words[place]).filter(|entry| *entry != EMPTY)
+        Some(self.words[self.place_of(values)]).filter(|entry| *entry != EMPTY)
     }
 
-    /// For a key that is there.
     #[inline]
-    pub fn replace(&mut self, values: &[Value], entry: Value) {
+    pub fn set(&mut self, values: &[Value], entry: Value, meter: &Meter) -> Result<()> {
+        self.reserve(1, meter)?;
         let place = self.place_of(values);
-        self.words[place] = entry;
-    }
-
-    /// For a key that is not there.
-    pub fn insert(&mut self, values: &[Value], entry: Value, meter: &Meter) -> Result<()> {
-        if 10 * self.len >= 7 * self.slots {
-            self.grow(meter)?;
-        }
-        self.put(values, entry);
+        self.put(place, values, entry);
         Ok(())
     }
 
-    #[inline]
-    fn put(&mut self, values: &[Value], entry: Value) {
-        let place = self.place_of(values);
-        self.words[place - values.len()..place].copy_from_slice(values);
+    #[inline(always)]
+    fn put(&mut self, place: usize, values: &[Value], entry: Value) {
+        self.len += usize::from(self.words[place] == EMPTY);
         self.words[place] = entry;
-        self.len += 1;
+        match values {
+            [value] => self.words[place - 1] = *value,
+            _ => self.words[place - values.len()..place].copy_from_slice(values),
+        }
     }
 
-    fn grow(&mut self, meter: &Meter) -> Result<()> {
-        let held = meter.reserve(2.0 * size_of_val(&self.words[..]) as f64)?;
-        meter.charge(self.words.len())?;
-        let old = std::mem::replace(self, Table::with_slots(self.width, 2 * self.slots, held));
-        old.full_slots().for_each(|slot| self.put(&slot[..old.width], slot[old.width]));
+    #[inline]
+    fn reserve(&mut self, more: usize, meter: &Meter) -> Result<()> {
+        if has_room(self.slots, self.len + more) { Ok(()) } else { self.grow(self.len + more, meter) }
+    }
+
+    #[inline(never)]
+    fn grow(&mut self, entries: usize, meter: &Meter) -> Result<()> {
+        let old = std::mem::replace(self, Table::with_room(self.width, entries, meter)?);
+        self.add_from(&old, |_| true, meter).map(drop)
+    }
+
+    /// Adds the wanted entries of another table. Those whose keys are here already are left out, and counted.
+    pub(super) fn add_from(&mut self, other: &Table, is_wanted: fn(Value) -> bool, meter: &Meter) -> Result<usize> {
+        // Keys come in the order of their hashes, so they would pile up in a table that grew meanwhile.
+        self.reserve(other.len, meter)?;
+        let mut repeated = 0;
+        for slot in other.full_slots().filter(|slot| is_wanted(slot[other.width])) {
+            let values = &slot[..other.width];
+            let place = self.place_of(values);
+            match self.words[place] {
+                EMPTY => self.put(place, values, slot[other.width]),
+                _ => repeated += 1,
+            }
+        }
+        Ok(repeated)
+    }
+
+    /// Empties it, and leaves room for about as many entries as it had.
+    pub(super) fn clear(&mut self, meter: &Meter) -> Result<()> {
+        if has_room(self.slots / SPARE_ROOM, self.len) {
+            *self = Table::with_room(self.width, self.len, meter)?;
+        }
+        self.words.fill(EMPTY);
+        self.len = 0;
         Ok(())
     }
 
@@ -98,7 +153,7 @@ impl Table {
     }
 
     /// In no order.
-    pub fn keys(&self) -> impl Iterator<Item = &[Value]> {
+    pub(super) fn keys(&self) -> impl Iterator<Item = &[Value]> {
         self.full_slots().map(|slot| &slot[..self.width])
     }
 }

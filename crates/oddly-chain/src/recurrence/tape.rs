@@ -4,12 +4,13 @@
 
 use std::ops::Range;
 
+use oddly_core::outcome::Value;
+
 /// Where a number will come from: a step of the tape, or a pending position.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Source(u32);
 
 impl Source {
-    const NONE: Source = Source(u32::MAX);
     const PENDING: u32 = 1 << 31;
 
     #[inline]
@@ -33,28 +34,56 @@ impl Source {
     }
 }
 
-/// A mean, or where it will come from.
-#[derive(Clone, Copy)]
-pub struct Operand {
-    /// It is 0 if there is a source.
-    number: f64,
-    pub(super) source: Source,
-}
+/// A mean, or where it will come from. A source is the payload of a NaN that no arithmetic gives, so either is one word.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Operand(u64);
 
 impl Operand {
+    /// The upper half of that NaN.
+    const SOURCE: u64 = 0x7ff8_0001;
+    /// These two are neither a mean nor a source. A caller marks with them what it has not worked out.
+    pub const UNVISITED: Operand = Operand(0x7ff8_0002 << u32::BITS);
+    pub const UNDER_WAY: Operand = Operand(0x7ff8_0003 << u32::BITS);
+
     #[inline]
     pub fn number(number: f64) -> Operand {
-        Operand { number, source: Source::NONE }
+        Operand(number.to_bits())
     }
 
     #[inline]
     pub(super) fn of(source: Source) -> Operand {
-        Operand { number: 0.0, source }
+        Operand(Operand::SOURCE << u32::BITS | u64::from(source.0))
     }
 
     #[inline]
+    pub(super) fn source(self) -> Option<Source> {
+        (self.0 >> u32::BITS == Operand::SOURCE).then_some(Source(self.0 as u32))
+    }
+
+    /// The mean, unless this is a source or a mark.
+    #[inline]
     pub fn known(self) -> Option<f64> {
-        (self.source == Source::NONE).then_some(self.number)
+        Some(self.as_number()).filter(|number| !number.is_nan())
+    }
+
+    #[inline]
+    pub fn is_mark(self) -> bool {
+        self == Operand::UNVISITED || self == Operand::UNDER_WAY
+    }
+
+    #[inline]
+    pub(super) fn as_number(self) -> f64 {
+        f64::from_bits(self.0)
+    }
+
+    #[inline]
+    pub(super) fn word(self) -> Value {
+        self.known().map_or(Value::of_word(self.0 as i64), Value::of_bits)
+    }
+
+    #[inline]
+    pub(super) fn of_word(word: Value) -> Operand {
+        Operand(word.word() as u64)
     }
 }
 
@@ -112,11 +141,25 @@ pub struct Mark {
 }
 
 impl Mark {
-    /// Adds some numbers, each after its weight, and says how many there were.
+    /// Adds some terms, each a weight and an operand, up to the first that is not known. Says how many it has added.
     #[inline(always)]
-    pub fn add_known(&mut self, terms: impl Iterator<Item = (f64, f64)>) -> usize {
+    pub fn add_known<T>(&mut self, terms: &[T], read: impl Fn(&T) -> (f64, Operand)) -> usize {
+        let combine = self.combine;
         let mut count = 0;
-        self.so_far = folded(self.combine, self.so_far, terms.inspect(|_| count += 1));
+        // Each addition has to wait for the one before, so pairs are added up first.
+        for [first, second] in terms.as_chunks::<2>().0 {
+            let [(first_weight, first), (second_weight, second)] = [read(first), read(second)];
+            let Some((first, second)) = first.known().zip(second.known()) else { break };
+            let first = if combine == Combine::Sum { first_weight * first } else { first };
+            self.so_far = combine.with(self.so_far, 1.0, combine.with(first, second_weight, second));
+            count += 2;
+        }
+        if let Some((weight, operand)) = terms.get(count).map(read)
+            && let Some(number) = operand.known()
+        {
+            self.so_far = combine.with(self.so_far, weight, number);
+            count += 1;
+        }
         count
     }
 }
@@ -138,9 +181,9 @@ impl Tape {
     /// Only a sum uses the weight.
     #[inline(always)]
     pub fn add(&mut self, mark: &mut Mark, weight: f64, operand: Operand) {
-        match operand.known() {
-            Some(number) => mark.so_far = mark.combine.with(mark.so_far, weight, number),
-            None => self.unplaced.push(Term { weight, source: operand.source }),
+        match operand.source() {
+            None => mark.so_far = mark.combine.with(mark.so_far, weight, operand.as_number()),
+            Some(source) => self.unplaced.push(Term { weight, source }),
         }
     }
 
@@ -159,7 +202,7 @@ impl Tape {
 
     /// Makes sure that the steps from `first` on end with one that gives `mean`.
     pub(super) fn end_with(&mut self, mean: Operand, first: u32) {
-        if self.len() == first || mean.source != Source::step(self.len() - 1) {
+        if self.len() == first || mean.source() != Some(Source::step(self.len() - 1)) {
             let mut mark = self.begin(Combine::Sum);
             self.add(&mut mark, 1.0, mean);
             self.write(mark);

@@ -7,6 +7,10 @@ use super::{Sort, Store, Value};
 use crate::error::{Error, Result};
 use crate::meter::{GROWTH_ROOM, Held, Meter};
 
+const SUBSET_STEP_WORK: usize = 20;
+/// So few subsets take too little memory to be worth counting.
+const UNCOUNTED_SUBSETS: usize = 64;
+
 /// A face, and how many dice show it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Showing {
@@ -116,7 +120,9 @@ impl Hand {
             kept.keep_highest(self, self.0.len(), size);
             loop {
                 meter.charge(subset_bytes as usize)?;
-                meter.grow(&mut held, GROWTH_ROOM * subsets.len() as f64 * subset_bytes)?;
+                if subsets.len().is_multiple_of(UNCOUNTED_SUBSETS) {
+                    meter.grow(&mut held, GROWTH_ROOM * subsets.len() as f64 * subset_bytes)?;
+                }
                 subsets.push(Hand::in_order(kept.0.iter().copied().filter(|showing| showing.dice > 0)));
                 if !kept.move_one_down(self) {
                     break;
@@ -129,39 +135,46 @@ impl Hand {
     /// Those of the [`subsets`](Self::subsets) that have this total, in the same order. `None` unless each face is a whole
     /// number above 0.
     pub fn subsets_with_total(&self, total: i64, meter: &Meter) -> Result<Option<Vec<Hand>>> {
-        /// Some dice of the faces from `face` on, and what they lack of the total.
-        struct Partial {
-            face: usize,
-            kept: Hand,
-            lacking: i64,
-        }
         if self.0.iter().any(|showing| showing.face.whole() <= Some(0)) {
             return Ok(None);
         }
-        let bytes = size_of::<Partial>() + size_of_val(self.faces());
         let mut subsets = Vec::new();
         let mut held = Held::default();
-        let mut waiting = vec![Partial { face: self.0.len(), kept: Hand::default(), lacking: total }];
-        while let Some(Partial { face, kept, lacking }) = waiting.pop() {
-            let Some(next) = self.0[..face].iter().rposition(|showing| showing.face.word() <= lacking) else {
-                subsets.extend((lacking == 0).then_some(kept));
+        // The faces that are `kept` so far, highest first, are at the places `taken`. Those below `untried` are still open.
+        let mut taken = SmallVec::<[usize; 16]>::new();
+        let mut kept = SmallVec::<[Showing; 16]>::new();
+        let mut untried = self.0.len();
+        let mut lacking = total;
+        loop {
+            meter.charge(SUBSET_STEP_WORK)?;
+            if let Some(next) = self.0[..untried].iter().rposition(|showing| showing.face.word() <= lacking) {
+                let Showing { face, dice } = self.0[next];
+                let dice = if dice == 1 { 1 } else { dice.min((lacking / face.word()) as u64) };
+                lacking -= dice as i64 * face.word();
+                taken.push(next);
+                kept.push(Showing { face, dice });
+                untried = next;
                 continue;
-            };
-            let Showing { face, dice } = self.0[next];
-            let most = dice.min((lacking / face.word()) as u64);
-            meter
-                .grow(&mut held, GROWTH_ROOM * bytes as f64 * ((subsets.len() + waiting.len()) as f64 + most as f64))?;
-            for dice in 0..=most {
-                meter.charge(bytes)?;
-                let kept = Hand::in_order(
-                    (dice > 0).then_some(Showing { face, dice }).into_iter().chain(kept.0.iter().copied()),
-                );
-                waiting.push(Partial { face: next, kept, lacking: lacking - dice as i64 * face.word() });
+            }
+            if lacking == 0 {
+                if subsets.len() >= UNCOUNTED_SUBSETS {
+                    let bytes = size_of::<Hand>() + size_of_val(self.faces());
+                    meter.grow(&mut held, GROWTH_ROOM * (bytes * subsets.len()) as f64)?;
+                }
+                subsets.push(Hand::in_order(kept.iter().rev().copied()));
+            }
+            // Puts the lowest die back, and goes on with the faces below it.
+            let Some((lowest, &place)) = kept.last_mut().zip(taken.last()) else { break };
+            lacking += lowest.face.word();
+            lowest.dice -= 1;
+            untried = place;
+            if lowest.dice == 0 {
+                kept.pop();
+                taken.pop();
             }
         }
-        let mut order: Vec<usize> = (0..subsets.len()).collect();
-        crate::paced::sort_by(&mut order, &|a, b| subsets[b].size().cmp(&subsets[a].size()).then(a.cmp(&b)), meter)?;
-        Ok(Some(order.into_iter().map(|subset| std::mem::take(&mut subsets[subset])).collect()))
+        crate::paced::sort_short(&mut subsets, |subset| -(subset.size() as i64));
+        Ok(Some(subsets))
     }
 
     /// Of the lowest so many `faces` of `all`, keeps the highest so many `dice`.

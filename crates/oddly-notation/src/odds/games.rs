@@ -19,6 +19,8 @@ use crate::arithmetic::Operator;
 use crate::ops::Link;
 use crate::plan::{Expr, Op};
 
+/// Any game is tried on the board for this much work, which is about what compiling a small circuit takes.
+const TRIAL_WORK: f64 = 1.5e6;
 /// A game is small if the board takes no more work than this, or a circuit no more moves.
 const SMALL_WORK: f64 = 1e7;
 const SMALL_MOVES: u64 = 100_000;
@@ -61,7 +63,7 @@ impl Evaluator<'_> {
         }
         let shares_large_game = self.follows_large_game()
             && (self.memory.sharing_rows > 1 || self.memory.recording == Recording::ForRolling);
-        if !shares_large_game && let Some(answer) = self.on_board_within(SMALL_WORK, start, wanted)? {
+        if !shares_large_game && let Some(answer) = self.on_board_within(TRIAL_WORK, start, wanted)? {
             return Ok(answer);
         }
         let solved = self.by_circuit(start, if wants_truth { Goal::Truth } else { Goal::Mean })?;

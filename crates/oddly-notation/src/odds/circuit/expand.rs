@@ -27,7 +27,7 @@ enum SoFar {
 impl Runner<'_, '_> {
     pub(super) fn expanded(&mut self, node: NodeId) -> Going<Kind> {
         let plan = self.evaluator.plan;
-        let spot = self.circuit.spots[&node].clone();
+        let spot = self.circuit.nodes.spots[&node].clone();
         match &plan[spot.expr].op {
             Op::Chain(first, links) => self.chain(*first, links, &spot),
             Op::Negate(part) => {
@@ -68,9 +68,9 @@ impl Runner<'_, '_> {
 
     fn choice(&mut self, best: &Best<Expr>, spot: &Spot) -> Going<Kind> {
         let plan = self.evaluator.plan;
-        self.circuit.has_choices = true;
+        self.circuit.findings.has_choices = true;
         let wants_more = (best.goal == End::Top) != self.circuit.is_flipped;
-        self.circuit.has_opponent |= !wants_more;
+        self.circuit.findings.has_opponent |= !wants_more;
         let combine = if wants_more { Combine::Greatest } else { Combine::Least };
         if best.turns.loops.is_empty() {
             let options =
@@ -85,13 +85,13 @@ impl Runner<'_, '_> {
     }
 
     fn new_children(&mut self) -> u32 {
-        self.circuit.children.push(Default::default());
-        self.circuit.children.len() as u32 - 1
+        self.circuit.nodes.children.push(Default::default());
+        self.circuit.nodes.children.len() as u32 - 1
     }
 
     /// `list` gives the number of a list of outcomes.
     fn over_outcomes(&mut self, combine: Combine, list: TermId, spot: &Spot) -> Going<Kind> {
-        let known = self.circuit.terms.known(list).map(|list| self.circuit.outcomes.get(list.index()).to_vec());
+        let known = self.circuit.terms.known(list).map(|list| self.circuit.nodes.outcomes.get(list.index()).to_vec());
         match known.filter(|outcomes| !outcomes.is_empty()) {
             Some(outcomes) => {
                 let edge = |Outcome { value, chance }| Ok((chance, self.after_outcome(spot, value)?));
@@ -200,7 +200,7 @@ impl Runner<'_, '_> {
         let may_shrink = |(factor, _): &(TermId, NodeId)| {
             self.circuit.terms.known(*factor).and_then(Value::whole).is_none_or(|factor| factor == 0)
         };
-        self.circuit.hides_endless_play |= games > 1 || (games == 1 && parts.iter().any(may_shrink));
+        self.circuit.findings.hides_endless_play |= games > 1 || (games == 1 && parts.iter().any(may_shrink));
         let edge = |(factor, node)| match self.circuit.terms.known(factor) {
             Some(factor) => Ok((self.evaluator.store.real(factor)?.to_f64(), node)),
             None => Ok((1.0, self.add_node(Kind::Scaled { factor, node })?)),
@@ -214,14 +214,14 @@ impl Runner<'_, '_> {
 
     /// Combines some nodes, each after its weight. Those that are the same are merged.
     fn listed(&mut self, combine: Combine, mut edges: Vec<(f64, NodeId)>) -> Going<Kind> {
-        self.circuit.is_signed |= edges.iter().any(|(weight, _)| *weight < 0.0);
+        self.circuit.findings.is_signed |= edges.iter().any(|(weight, _)| *weight < 0.0);
         oddly_core::paced::sort_short(&mut edges, |(_, node)| node.0.into());
-        let start = self.circuit.edges.len() as u32;
+        let start = self.circuit.nodes.edges.len() as u32;
         for same in edges.chunk_by(|(_, node), (_, next)| node == next) {
             let weight = if combine == Combine::Sum { same.iter().map(|(weight, _)| weight).sum() } else { 1.0 };
-            self.circuit.edges.push(Edge { weight, node: same[0].1 });
+            self.circuit.nodes.edges.push(Edge { weight, node: same[0].1 });
         }
         self.count_memory()?;
-        Ok(Kind::Listed { combine, start, end: self.circuit.edges.len() as u32 })
+        Ok(Kind::Listed { combine, start, end: self.circuit.nodes.edges.len() as u32 })
     }
 }

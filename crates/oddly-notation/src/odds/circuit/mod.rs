@@ -3,27 +3,30 @@
 //! In Yahtzee, which dice can be kept after a roll has nothing to do with the score card. So the rules of a turn are
 //! compiled once into a *circuit*, in which the card is an unknown *input*: a graph of sums over rolls and maxima over
 //! options, whose leaves look up other positions. The circuit is then run for each card. Only the positions between turns
-//! are kept, by `oddly_chain`'s [`Recurrence`].
+//! are kept, by `oddly_chain`'s [`Search`].
 //!
-//! [`nodes`] and [`expand`] compile, [`terms`] are the values that depend on the inputs, and [`run`] runs.
+//! [`nodes`] and [`expand`] compile, [`terms`] are the values that depend on the inputs, and [`run`] runs it for one
+//! position. [`rounds`] does so for all, on two threads.
 
 mod answers;
+mod cause;
 mod expand;
 mod nodes;
 mod questions;
+mod rounds;
 mod run;
+mod scout;
 mod terms;
 #[cfg(test)]
 mod tests;
 mod watch;
 
-use oddly_chain::recurrence::{Extent, Going, Recurrence, Stop};
-use oddly_core::error::{Code, Error, Result};
+use oddly_chain::recurrence::{Extent, Going, Keys, MOST_VALUES, Operand, Search, Stop};
+use oddly_core::error::{Code, Result};
 use oddly_core::graph::Lists;
-use oddly_core::meter::{GROWTH_ROOM, Held};
+use oddly_core::meter::{GROWTH_ROOM, Held, Meter};
 use oddly_core::outcome::{Numbering, Value};
-use oddly_core::setting::Setting;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::Evaluator;
 use super::risk::Risk;
@@ -31,10 +34,10 @@ use crate::ops::Slot;
 use crate::plan::{Expr, Op};
 use nodes::Spot;
 use questions::Outcome;
-use run::{Cell, Edge, Key, Kind, NodeId};
-use terms::{MOST_INPUTS, TermId, Terms};
+use rounds::Pace;
+use run::{Children, Edge, Kind, NodeId};
+use terms::{TermId, Terms};
 
-const MOVE_WORK: u64 = 5;
 const NODE_BYTES: usize = 200;
 const CHILD_BYTES: usize = 20;
 /// A game with no last position is first followed to values this many times as large as any that steers it, and then to
@@ -52,8 +55,6 @@ const LEAST_UNCANCELLED: f64 = 1e-5;
 pub(super) const LEAST_CHANCE: f64 = 1e-3;
 /// A smaller mean may have underflowed along the way.
 const LEAST_MEAN: f64 = 1e-280;
-/// So many positions are looked at to say which arguments have the most values.
-const POSITIONS_SAMPLED: usize = 100_000;
 
 /// A place in the rules at which positions are kept.
 struct Site {
@@ -62,32 +63,47 @@ struct Site {
 }
 
 /// The circuits of all sites, which share their nodes; and the means so far. It lasts from one game to the next.
-#[derive(Default)]
 pub(super) struct Circuit {
     /// Each result stands for 1 less itself, so a player who wants more wants less of that.
     is_flipped: bool,
-    recurrence: Recurrence,
-    sites: Vec<Site>,
-    site_keys: Numbering<Value>,
+    search: Search,
+    keys: Keys,
+    /// By the numbers that `keys` gives. Those that only another circuit has met are missing.
+    sites: Vec<Option<Site>>,
     terms: Terms,
-    /// For each node.
+    nodes: Nodes,
+    /// The keys of the choices that fit the position which is asked about.
+    pub watched: Numbering<Value>,
+    findings: Findings,
+    /// A measure of its work that no other thread can sway, in the meter's units.
+    effort: u64,
+    pace: Pace,
+    held: Held,
+}
+
+#[derive(Default)]
+struct Nodes {
     kinds: Vec<Kind>,
-    cells: Vec<Cell>,
+    /// Of each node in this run.
+    means: Vec<Operand>,
+    /// Those whose means hold for this run only.
+    visited: Vec<NodeId>,
     /// Of the nodes that are compiled when they are first run.
     spots: FxHashMap<NodeId, Spot>,
-    node_keys: Numbering<Value>,
-    keyed_nodes: Vec<NodeId>,
+    keys: Numbering<Value>,
+    by_key: Vec<NodeId>,
     /// What nodes point into.
     edges: Vec<Edge>,
     arguments: Vec<TermId>,
     outcomes: Lists<Outcome>,
-    /// For each node whose outcomes vary, the node after each.
-    children: Vec<FxHashMap<Value, NodeId>>,
+    children: Vec<Children>,
     child_count: usize,
     live_names: FxHashMap<(Expr, usize), Vec<Slot>>,
-    /// The keys of the choices that fit the position which is asked about.
-    pub watched: Numbering<Value>,
-    run: u32,
+}
+
+/// What running a circuit has shown of its game.
+#[derive(Default)]
+struct Findings {
     /// How many edges all runs have followed.
     moves: u64,
     has_choices: bool,
@@ -98,7 +114,17 @@ pub(super) struct Circuit {
     is_signed: bool,
     /// Of all that the evaluator has answered.
     risk: Risk,
-    held: Held,
+}
+
+impl Findings {
+    fn include(&mut self, other: &Findings) {
+        self.moves += other.moves;
+        self.has_choices |= other.has_choices;
+        self.has_opponent |= other.has_opponent;
+        self.hides_endless_play |= other.hides_endless_play;
+        self.is_signed |= other.is_signed;
+        self.risk.and(&other.risk);
+    }
 }
 
 /// Where a game that may have no last position is cut.
@@ -119,7 +145,17 @@ struct Runner<'e, 'a> {
     has_widened: bool,
     /// How many nodes are under way.
     depth: u32,
-    key: Key,
+    /// Room for the values of a position.
+    values: [Value; MOST_VALUES],
+}
+
+/// Where a game starts, and what is wanted of it.
+#[derive(Clone)]
+struct Start {
+    part: Expr,
+    /// Of the names that the part reads.
+    values: Vec<Value>,
+    goal: Goal,
 }
 
 /// What is wanted of the game that starts at some part.
@@ -145,9 +181,29 @@ pub(super) struct Solved {
 }
 
 impl Circuit {
+    fn new(is_flipped: bool, search: Search, keys: Keys) -> Circuit {
+        Circuit {
+            is_flipped,
+            search,
+            keys,
+            sites: Vec::new(),
+            terms: Terms::default(),
+            nodes: Nodes::default(),
+            watched: Numbering::default(),
+            findings: Findings::default(),
+            effort: 0,
+            pace: Pace::USUAL,
+            held: Held::default(),
+        }
+    }
+
+    fn for_goal(goal: Goal, meter: &Meter) -> Circuit {
+        Circuit::new(goal == Goal::Falsehood, Search::default(), Keys::new(meter))
+    }
+
     /// Whether it has the positions of a game that is larger than this, which the next may well share.
     pub fn has_more_than(&self, moves: u64) -> bool {
-        self.moves > moves
+        self.findings.moves > moves
     }
 }
 
@@ -158,15 +214,11 @@ impl Evaluator<'_> {
 
     /// Solves the game that starts at a part, unless it does not suit a circuit.
     pub(super) fn by_circuit(&mut self, start: Expr, goal: Goal) -> Result<Option<Solved>> {
-        let circuit = self.kept_circuit(goal).take().map_or_else(
-            || Circuit { is_flipped: goal == Goal::Falsehood, run: 2, ..Circuit::default() },
-            |circuit| *circuit,
-        );
+        let circuit = self.kept_circuit(goal).take().map_or_else(|| Circuit::for_goal(goal, self.meter), |kept| *kept);
         let own_names = self.names.clone();
-        let horizon = Horizon { largest_value: 0, worth: 0.0, is_reached: false };
-        let mut runner =
-            Runner { evaluator: self, circuit, horizon, has_widened: false, depth: 0, key: [Value::ZERO; MOST_INPUTS] };
-        let solved = runner.solve(start, goal).map_err(|stop| match stop {
+        let start = Start { part: start, values: self.values_read_by(start).to_vec(), goal };
+        let mut runner = Runner::new(self, circuit, Horizon { largest_value: 0, worth: 0.0, is_reached: false });
+        let solved = runner.solve(&start).map_err(|stop| match stop {
             // The board follows an endless game only as far as it is likely to go.
             Stop::Limit(error) if error.is(Code::MemoryLimit) && runner.has_widened => Stop::Unsuited,
             Stop::Limit(error) if error.is(Code::MemoryLimit) => Stop::Limit(runner.with_cause(error)),
@@ -174,10 +226,10 @@ impl Evaluator<'_> {
         });
         let Runner { circuit, .. } = runner;
         self.names = own_names;
-        self.meter.count_positions(0);
+        self.meter.count_positions(0, None);
         match solved {
             Ok(solved) => {
-                self.risk.and(&circuit.risk);
+                self.risk.and(&circuit.findings.risk);
                 // Means near a horizon are wrong, and another game may start there.
                 *self.kept_circuit(goal) = (!solved.is_endless).then(|| Box::new(circuit));
                 Ok(Some(solved))
@@ -188,29 +240,32 @@ impl Evaluator<'_> {
     }
 }
 
-impl Runner<'_, '_> {
-    fn solve(&mut self, start: Expr, goal: Goal) -> Going<Solved> {
+impl<'e, 'a> Runner<'e, 'a> {
+    fn new(evaluator: &'e mut Evaluator<'a>, circuit: Circuit, horizon: Horizon) -> Runner<'e, 'a> {
+        Runner { evaluator, circuit, horizon, has_widened: false, depth: 0, values: [Value::ZERO; MOST_VALUES] }
+    }
+
+    fn solve(&mut self, start: &Start) -> Going<Solved> {
         let store = self.evaluator.store;
-        let values = self.evaluator.values_read_by(start);
-        let largest_start = values.iter().map(|value| store.size_of(*value)).max().unwrap_or(0);
-        let roots = self.roots(start, &values, goal)?;
-        self.horizon.largest_value = self.evaluator.largest_number(start, false)?.max(largest_start).max(1);
-        let moves_before = self.circuit.moves;
+        let goal = start.goal;
+        let largest_start = start.values.iter().map(|value| store.size_of(*value)).max().unwrap_or(0);
+        self.horizon.largest_value = self.evaluator.largest_number(start.part, false)?.max(largest_start).max(1);
+        let moves_before = self.circuit.findings.moves;
         for _ in 0..MOST_HORIZONS {
             self.horizon = Horizon {
                 largest_value: self.horizon.largest_value.saturating_mul(HORIZON_GROWTH),
                 worth: 0.0,
                 is_reached: false,
             };
-            let means = roots.iter().map(|root| self.mean_from(*root)).collect::<Going<Vec<f64>>>()?;
-            let extent = self.circuit.recurrence.extent;
-            if self.circuit.hides_endless_play && (extent.has_cycles || self.horizon.is_reached) {
+            let means = self.means_from(start)?;
+            let extent = self.circuit.search.extent;
+            if self.circuit.findings.hides_endless_play && (extent.has_cycles || self.horizon.is_reached) {
                 break;
-            } else if !self.horizon.is_reached || self.ignores_horizon(&roots, &means)? {
+            } else if !self.horizon.is_reached || self.ignores_horizon(start, &means)? {
                 if goal != Goal::Options {
                     self.check_digits(means[0], extent, goal != Goal::Mean)?;
                 }
-                let Circuit { moves, has_choices, .. } = self.circuit;
+                let Findings { moves, has_choices, .. } = self.circuit.findings;
                 return Ok(Solved {
                     means,
                     extent,
@@ -222,13 +277,13 @@ impl Runner<'_, '_> {
                 break;
             }
             self.has_widened = true;
-            self.circuit.recurrence.clear();
+            self.circuit.search = Search::default();
         }
         Err(Stop::Unsuited)
     }
 
-    /// A node for each mean that is wanted. The names that `start` reads have these `values`.
-    fn roots(&mut self, start: Expr, values: &[Value], goal: Goal) -> Going<Vec<NodeId>> {
+    /// A node for each mean that is wanted.
+    fn roots(&mut self, &Start { part: start, ref values, goal }: &Start) -> Going<Vec<NodeId>> {
         let plan = self.evaluator.plan;
         let mut spot = Spot { expr: start, stage: 0, names: Default::default(), inputs: 0, calls: 0, has_moved: true };
         self.name_each(&plan[start].facts.free, values, &mut spot)?;
@@ -243,36 +298,16 @@ impl Runner<'_, '_> {
         Ok(roots)
     }
 
-    fn mean_from(&mut self, root: NodeId) -> Going<f64> {
-        let meter = self.evaluator.meter;
-        let mean = self.run(root)?;
-        self.circuit.recurrence.start(mean);
-        while let Some((site, values)) = self.circuit.recurrence.next(meter)? {
-            self.circuit.terms.set_inputs(values);
-            let moves_before = self.circuit.moves;
-            let root = match self.circuit.sites[site].root {
-                Some(root) => root,
-                None => self.node_for(self.circuit.sites[site].spot.clone())?,
-            };
-            self.circuit.sites[site].root = Some(root);
-            let mean = self.run(root)?;
-            self.circuit.recurrence.give(mean)?;
-            meter.charge((MOVE_WORK * (self.circuit.moves - moves_before)) as usize)?;
-        }
-        Ok(self.circuit.recurrence.finish())
-    }
-
     /// Whether the means stay as they are, whatever lies beyond the horizon. A loss can matter only to an opponent.
-    fn ignores_horizon(&mut self, roots: &[NodeId], means: &[f64]) -> Going<bool> {
-        let prize = PRIZE * self.circuit.recurrence.extent.largest_mean.max(1.0);
-        let has_opponent = self.circuit.has_opponent || self.circuit.is_signed;
+    fn ignores_horizon(&mut self, start: &Start, means: &[f64]) -> Going<bool> {
+        let prize = PRIZE * self.circuit.search.extent.largest_mean.max(1.0);
+        let has_opponent = self.circuit.findings.has_opponent || self.circuit.findings.is_signed;
         for worth in [prize].into_iter().chain(has_opponent.then_some(-prize)) {
-            self.circuit.recurrence.clear();
+            self.circuit.search = Search::default();
             self.horizon.worth = worth;
-            for (root, mean) in roots.iter().zip(means) {
-                if (self.mean_from(*root)? - mean).abs() > NO_DIFFERENCE * mean.abs() {
-                    return Ok(false);
-                }
+            let differs = |(other, mean): (&f64, &f64)| (other - mean).abs() > NO_DIFFERENCE * mean.abs();
+            if self.means_from(start)?.iter().zip(means).any(differs) {
+                return Ok(false);
             }
         }
         Ok(true)
@@ -280,47 +315,15 @@ impl Runner<'_, '_> {
 
     fn check_digits(&self, mean: f64, extent: Extent, wants_truth: bool) -> Going<()> {
         let least_share = if wants_truth { LEAST_CHANCE } else { LEAST_UNCANCELLED };
-        let has_cancelled = self.circuit.is_signed && mean.abs() < least_share * extent.largest_mean;
+        let has_cancelled = self.circuit.findings.is_signed && mean.abs() < least_share * extent.largest_mean;
         if has_cancelled || mean.abs() < LEAST_MEAN { Err(Stop::Unsuited) } else { Ok(()) }
     }
 
     fn count_memory(&mut self) -> Going<()> {
         let circuit = &mut self.circuit;
-        let lists =
-            size_of_val(&circuit.edges[..]) + size_of_val(circuit.outcomes.items()) + CHILD_BYTES * circuit.child_count;
-        let bytes = GROWTH_ROOM * lists as f64 + (NODE_BYTES * circuit.kinds.len() + circuit.terms.bytes()) as f64;
+        let Nodes { kinds, edges, outcomes, child_count, .. } = &circuit.nodes;
+        let lists = size_of_val(&edges[..]) + size_of_val(outcomes.items()) + CHILD_BYTES * child_count;
+        let bytes = GROWTH_ROOM * lists as f64 + (NODE_BYTES * kinds.len() + circuit.terms.bytes()) as f64;
         Ok(self.evaluator.meter.grow(&mut circuit.held, bytes)?)
-    }
-
-    /// Adds to the error for the memory limit where most positions are, and which of their names have the most values.
-    fn with_cause(&self, error: Error) -> Error {
-        let Evaluator { checked, plan, .. } = *self.evaluator;
-        let Some((site, positions)) = self.circuit.recurrence.busiest_site() else { return error };
-        let Spot { expr, ref names, inputs, .. } = self.circuit.sites[site].spot;
-        let mut values = vec![FxHashSet::default(); inputs];
-        for position in positions.take(POSITIONS_SAMPLED) {
-            values.iter_mut().zip(position).for_each(|(seen, value)| seen.extend([*value]));
-        }
-        let mut counts: Vec<(Slot, usize)> = names
-            .iter()
-            .filter(|(_, term)| term.is_input())
-            .map(|(name, term)| (*name, values[term.0 as usize].len()))
-            .collect();
-        oddly_core::paced::sort_short(&mut counts, |(_, count)| -(*count as i64));
-        let texts: Vec<String> = counts
-            .iter()
-            .take(2)
-            .map(|(name, count)| format!("{count} or more values of `{}`", checked.text_of_name(*name)))
-            .collect();
-        let place = plan[expr].place;
-        let definition = checked.tree.definition_around(place).unwrap_or("this game");
-        let positions = self.circuit.recurrence.extent.positions;
-        let message = format!(
-            "{}; most of the {positions} positions so far are in `{definition}`, with {}",
-            error.message(),
-            texts.join(" and ")
-        );
-        let hint = format!("pass only what matters, make the game smaller, or raise {}", Setting::MaxMemory);
-        plan.located(Error::limit(Code::MemoryLimit, message).with_hint(hint), place)
     }
 }

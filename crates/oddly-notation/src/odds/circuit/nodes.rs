@@ -3,13 +3,13 @@
 //! A node is made when something leads to it, and *expanded* when a run first comes to it, so only what play reaches is
 //! compiled. Tests that are known and calls need no node: the compiler skips ahead through them.
 
-use oddly_chain::recurrence::{Going, Stop};
+use oddly_chain::recurrence::{Going, MOST_VALUES, Stop};
 use oddly_core::outcome::Value;
 use smallvec::SmallVec;
 
-use super::Runner;
 use super::run::{Kind, NodeId};
-use super::terms::{MOST_INPUTS, Names, TermId, term_named, word_of};
+use super::terms::{Names, TermId, term_named, word_of};
+use super::{Circuit, Runner, Site};
 use crate::arithmetic::Operator;
 use crate::odds::play::{Onward, live_names};
 use crate::ops::{Call, Slot};
@@ -70,6 +70,7 @@ impl Runner<'_, '_> {
     pub(super) fn node_for(&mut self, mut spot: Spot) -> Going<NodeId> {
         loop {
             self.evaluator.meter.charge(NODE_WORK)?;
+            self.circuit.effort += NODE_WORK as u64;
             match self.skip_ahead(spot)? {
                 Reached::Spot(next) => spot = next,
                 Reached::Node(node) => return Ok(node),
@@ -169,13 +170,13 @@ impl Runner<'_, '_> {
     /// The node with this key. If it is new, it is what `make` gives.
     fn node(&mut self, tag: Tag, key: &[Value], make: impl FnOnce(&mut Self) -> Going<Kind>) -> Going<NodeId> {
         let key: SmallVec<[Value; 16]> = [Value::count(tag as u64)].iter().chain(key).copied().collect();
-        if let Some(number) = self.circuit.node_keys.find(&key) {
-            return Ok(self.circuit.keyed_nodes[number]);
+        if let Some(number) = self.circuit.nodes.keys.find(&key) {
+            return Ok(self.circuit.nodes.by_key[number]);
         }
         let kind = make(self)?;
         let node = self.add_node(kind)?;
-        self.circuit.node_keys.number(&key, self.evaluator.meter)?;
-        self.circuit.keyed_nodes.push(node);
+        self.circuit.nodes.keys.number(&key, self.evaluator.meter)?;
+        self.circuit.nodes.by_key.push(node);
         Ok(node)
     }
 
@@ -210,6 +211,7 @@ impl Runner<'_, '_> {
         let plan = self.evaluator.plan;
         let live = self
             .circuit
+            .nodes
             .live_names
             .entry((spot.expr, spot.stage))
             .or_insert_with(|| live_names(spot.expr, spot.stage, plan));
@@ -232,7 +234,7 @@ impl Runner<'_, '_> {
         let key: SmallVec<[Value; 16]> =
             head.into_iter().chain(spot.names.iter().map(|(_, term)| term.word())).collect();
         let node = self.node(Tag::Spot, &key, |_| Ok(Kind::Unexpanded))?;
-        self.circuit.spots.entry(node).or_insert(spot);
+        self.circuit.nodes.spots.entry(node).or_insert(spot);
         Ok(node)
     }
 
@@ -247,23 +249,39 @@ impl Runner<'_, '_> {
         for (_, term) in names.iter_mut().filter(|(name, term)| !is_fixed(*name, *term)) {
             values.push(std::mem::replace(term, TermId(values.len() as u32)));
         }
-        if values.len() > MOST_INPUTS {
+        if values.len() > MOST_VALUES {
             return Err(Stop::Unsuited);
         }
-        let mut key: SmallVec<[Value; 16]> = smallvec::smallvec![word_of(expr), Value::count(stage as u64)];
-        key.extend(names.iter().map(|(_, term)| term.word()));
-        let site = self.circuit.site_keys.number(&key, self.evaluator.meter)?;
-        if site == self.circuit.sites.len() {
-            self.circuit.recurrence.add_site(values.len());
-            let spot = Spot { expr, stage, names, inputs: values.len(), calls: 0, has_moved: false };
-            self.circuit.sites.push(super::Site { spot, root: None });
-        }
+        let site = self.site(Spot { expr, stage, names, inputs: values.len(), calls: 0, has_moved: false })?;
         let key: SmallVec<[Value; 16]> =
             [Value::count(site as u64)].into_iter().chain(values.iter().map(|term| term.word())).collect();
         self.node(Tag::Position, &key, |this| {
-            let start = this.circuit.arguments.len() as u32;
-            this.circuit.arguments.extend(values);
-            Ok(Kind::Position { site: site as u32, start, end: this.circuit.arguments.len() as u32 })
+            let start = this.circuit.nodes.arguments.len() as u32;
+            this.circuit.nodes.arguments.extend(values);
+            Ok(Kind::Position { site: site as u32, start, end: this.circuit.nodes.arguments.len() as u32 })
         })
+    }
+
+    /// The number of the site at a spot, whose names are its inputs or else known.
+    fn site(&mut self, spot: Spot) -> Going<usize> {
+        let Circuit { terms, keys, sites, .. } = &mut self.circuit;
+        let mut description = vec![word_of(spot.expr), Value::count(spot.stage as u64)];
+        description.extend(spot.names.iter().map(|(_, term)| terms.known(*term).unwrap_or(Value::UNSET)));
+        let site = keys.site(&description, spot.inputs, self.evaluator.store, self.evaluator.meter)?;
+        sites.resize_with(sites.len().max(site + 1), || None);
+        sites[site].get_or_insert(Site { spot, root: None });
+        Ok(site)
+    }
+
+    /// The first node of a site's circuit.
+    #[inline]
+    pub(super) fn root_of(&mut self, site: usize) -> Going<NodeId> {
+        let Site { spot, root } = self.circuit.sites[site].as_ref().expect("a node of this circuit has led here");
+        if let Some(root) = root {
+            return Ok(*root);
+        }
+        let root = self.node_for(spot.clone())?;
+        self.circuit.sites[site].iter_mut().for_each(|site| site.root = Some(root));
+        Ok(root)
     }
 }

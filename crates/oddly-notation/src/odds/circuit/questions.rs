@@ -65,7 +65,7 @@ impl<'a> Runner<'_, 'a> {
         if risk.cut > 0.0 || risk.has_chains() {
             return Err(Stop::Unsuited);
         } else if !risk.is_none() {
-            self.circuit.risk.and(&risk);
+            self.circuit.findings.risk.and(&risk);
         }
         Ok(answer)
     }
@@ -101,7 +101,7 @@ impl<'a> Runner<'_, 'a> {
             Question::Turns(choice) => {
                 let Op::Best(best) = &plan[choice].op else { unreachable!("only a choice has turns") };
                 for turn in self.asked(|evaluator| evaluator.turns(&best.turns))? {
-                    self.circuit.outcomes.push(Outcome { value: as_one(&turn, store)?, chance: 1.0 });
+                    self.circuit.nodes.outcomes.push(Outcome { value: as_one(&turn, store)?, chance: 1.0 });
                 }
                 self.end_list()
             }
@@ -114,15 +114,15 @@ impl<'a> Runner<'_, 'a> {
         }
         let total = table.all_ways().wide();
         for (row, ways) in table.listed(self.evaluator.meter)?.rows() {
-            self.circuit.outcomes.push(Outcome { value: value_of(row)?, chance: (ways.wide() / total).to_f64() });
+            self.circuit.nodes.outcomes.push(Outcome { value: value_of(row)?, chance: (ways.wide() / total).to_f64() });
         }
         self.end_list()
     }
 
     fn end_list(&mut self) -> Going<Value> {
-        self.circuit.outcomes.end_list();
+        self.circuit.nodes.outcomes.end_list();
         self.count_memory()?;
-        Ok(Value::count(self.circuit.outcomes.len() as u64 - 1))
+        Ok(Value::count(self.circuit.nodes.outcomes.len() as u64 - 1))
     }
 }
 

@@ -1,17 +1,23 @@
 //! Runs a circuit for one position: gives each node that it comes to a mean, once.
 
-use oddly_chain::recurrence::{Combine, Going, Operand, Stop};
+use std::mem::replace;
+
+use oddly_chain::recurrence::{Combine, Going, Operand, Position, Stop};
 use oddly_core::outcome::Value;
 use oddly_core::stack::deeper;
+use rustc_hash::FxHashMap;
 
 use super::questions::Outcome;
-use super::terms::{MOST_INPUTS, TermId};
-use super::{Circuit, Runner};
+use super::terms::TermId;
+use super::{Nodes, Runner};
+use crate::odds::Evaluator;
 
-/// The run in which a node that never changes was worked out.
-const ALWAYS: u32 = u32::MAX;
+const LOOKUP_WORK: u64 = 80;
 /// The stack is checked whenever this many more nodes are under way.
 const NODES_PER_CHECK: u32 = 8;
+const MOST_TESTS_AT_ONCE: usize = 4;
+/// The first so many lists of outcomes that a node meets are compiled, as if each were the only one.
+const MOST_COMPILED_LISTS: usize = 8;
 /// Memory is counted whenever there are this many more nodes.
 const COUNT_EVERY: usize = 1 << 8;
 
@@ -68,45 +74,55 @@ pub(super) struct Edge {
     pub node: NodeId,
 }
 
-/// The mean of a node. Runs count in twos, and a node that is under way has the number before the run's.
-#[derive(Clone, Copy)]
-pub(super) struct Cell {
-    mean: Operand,
-    run: u32,
+/// What a node whose outcomes vary has led to so far.
+#[derive(Default)]
+pub(super) struct Children {
+    by_outcome: FxHashMap<Value, NodeId>,
+    by_list: Vec<CompiledList>,
+}
+
+struct CompiledList {
+    list: usize,
+    node: NodeId,
 }
 
 impl Runner<'_, '_> {
     pub(super) fn add_node(&mut self, kind: Kind) -> Going<NodeId> {
-        self.circuit.kinds.push(kind);
-        self.circuit.cells.push(Cell { mean: Operand::number(0.0), run: 0 });
-        if self.circuit.kinds.len().is_multiple_of(COUNT_EVERY) {
+        self.circuit.nodes.kinds.push(kind);
+        self.circuit.nodes.means.push(Operand::UNVISITED);
+        if self.circuit.nodes.kinds.len().is_multiple_of(COUNT_EVERY) {
             self.count_memory()?;
         }
-        Ok(NodeId(self.circuit.kinds.len() as u32 - 1))
+        Ok(NodeId(self.circuit.nodes.kinds.len() as u32 - 1))
     }
 
     /// Starts a run, and gives the mean of its first node.
     pub(super) fn run(&mut self, root: NodeId) -> Going<Operand> {
-        self.circuit.run = self.circuit.run.checked_add(2).filter(|run| *run < ALWAYS - 1).ok_or(Stop::Unsuited)?;
+        let Nodes { means, visited, .. } = &mut self.circuit.nodes;
+        visited.drain(..).for_each(|node| means[node.0 as usize] = Operand::UNVISITED);
+        self.circuit.terms.start_run()?;
         self.mean(root)
     }
 
     #[inline(always)]
     pub(super) fn mean(&mut self, node: NodeId) -> Going<Operand> {
-        let cell = &self.circuit.cells[node.0 as usize];
-        if cell.run >= self.circuit.run { Ok(cell.mean) } else { self.visit(node) }
+        let mean = self.circuit.nodes.means[node.0 as usize];
+        if mean.is_mark() { self.visit(node) } else { Ok(mean) }
     }
 
     fn visit(&mut self, node: NodeId) -> Going<Operand> {
         let index = node.0 as usize;
-        let mut run = self.circuit.run;
-        let mean = match self.circuit.kinds[index] {
+        let mean = match self.circuit.nodes.kinds[index] {
             Kind::Position { site, start, end } => self.look_up(site as usize, start as usize, end as usize)?,
             Kind::Number(term) => {
-                run = if self.circuit.terms.known(term).is_some() { ALWAYS } else { run };
-                Operand::number(self.value(term).and_then(|value| self.as_number(value))?)
+                let mean = Operand::number(self.value(term).and_then(|value| self.as_number(value))?);
+                if self.circuit.terms.known(term).is_some() {
+                    self.circuit.nodes.means[index] = mean;
+                    return Ok(mean);
+                }
+                mean
             }
-            _ if std::mem::replace(&mut self.circuit.cells[index].run, run - 1) == run - 1 => {
+            _ if replace(&mut self.circuit.nodes.means[index], Operand::UNDER_WAY) == Operand::UNDER_WAY => {
                 return self.come_back_to(node);
             }
             kind => {
@@ -119,7 +135,8 @@ impl Runner<'_, '_> {
                 mean
             }
         };
-        self.circuit.cells[index] = Cell { mean, run };
+        self.circuit.nodes.means[index] = mean;
+        self.circuit.nodes.visited.push(node);
         Ok(mean)
     }
 
@@ -132,7 +149,7 @@ impl Runner<'_, '_> {
     #[inline(always)]
     fn combine(&mut self, node: NodeId, kind: Kind) -> Going<Operand> {
         match kind {
-            Kind::Test { test, yes, no } => self.holds(test).and_then(|holds| self.mean(if holds { yes } else { no })),
+            Kind::Test { test, yes, no } => self.after_tests(test, yes, no).and_then(|next| self.mean(next)),
             Kind::Listed { combine: Combine::Sum, start, end } => self.over_edges(Combine::Sum, start, end),
             Kind::Listed { combine: Combine::Greatest, start, end } => self.over_edges(Combine::Greatest, start, end),
             Kind::Listed { combine, start, end } => self.over_edges(combine, start, end),
@@ -147,30 +164,41 @@ impl Runner<'_, '_> {
         match kind {
             Kind::Unexpanded => {
                 let kind = self.expanded(node)?;
-                self.circuit.kinds[node.0 as usize] = kind;
+                self.circuit.nodes.kinds[node.0 as usize] = kind;
                 self.combine_deeper(node, kind)
             }
             Kind::Watched(choice) => self.watch(node, choice),
             Kind::Mean(term) => {
                 let mean = self.value(term)?.as_bits();
-                self.circuit.is_signed |= mean < 0.0;
+                self.circuit.findings.is_signed |= mean < 0.0;
                 Ok(Operand::number(mean))
             }
             Kind::Scaled { factor, node } => {
                 let factor = self.value(factor).and_then(|factor| self.as_number(factor))?;
                 let mean = self.mean(node)?;
-                let mut step = self.circuit.recurrence.tape.begin(Combine::Sum);
-                self.circuit.recurrence.tape.add(&mut step, factor, mean);
-                Ok(self.circuit.recurrence.tape.end(step))
+                let mut step = self.circuit.search.tape.begin(Combine::Sum);
+                self.circuit.search.tape.add(&mut step, factor, mean);
+                Ok(self.circuit.search.tape.end(step))
             }
             _ => Err(Stop::Unsuited),
         }
     }
 
+    /// Where a test leads, and any that follow it at once. There is a limit, since tests alone may lead round in a circle.
+    #[inline(always)]
+    fn after_tests(&mut self, test: TermId, yes: NodeId, no: NodeId) -> Going<NodeId> {
+        let mut next = if self.holds(test)? { yes } else { no };
+        for _ in 1..MOST_TESTS_AT_ONCE {
+            let Kind::Test { test, yes, no } = self.circuit.nodes.kinds[next.0 as usize] else { break };
+            next = if self.holds(test)? { yes } else { no };
+        }
+        Ok(next)
+    }
+
     /// A node that leads back to itself has to be a position, so that the cycle can be solved.
     #[cold]
     fn come_back_to(&mut self, node: NodeId) -> Going<Operand> {
-        let spot = self.circuit.spots.get(&node).ok_or(Stop::Unsuited)?.clone();
+        let spot = self.circuit.nodes.spots.get(&node).ok_or(Stop::Unsuited)?.clone();
         self.position(spot).and_then(|position| self.mean(position))
     }
 
@@ -181,46 +209,60 @@ impl Runner<'_, '_> {
             Some(whole) => whole as f64,
             None => store.real(store.single(value)?)?.to_f64(),
         };
-        self.circuit.is_signed |= number < 0.0;
+        self.circuit.findings.is_signed |= number < 0.0;
         Ok(number)
     }
 
     #[inline(always)]
     fn over_edges(&mut self, combine: Combine, start: u32, end: u32) -> Going<Operand> {
-        let mut step = self.circuit.recurrence.tape.begin(combine);
-        self.circuit.moves += u64::from(end - start);
+        let mut step = self.circuit.search.tape.begin(combine);
+        self.circuit.findings.moves += u64::from(end - start);
         let mut next = start as usize;
         loop {
             // Most edges lead to means that this run knows already, and those need nothing but this tight loop.
-            let Circuit { ref edges, ref cells, run, .. } = self.circuit;
-            let known = |edge: &Edge| {
-                let cell = &cells[edge.node.0 as usize];
-                cell.mean.known().filter(|_| cell.run >= run).map(|mean| (edge.weight, mean))
-            };
-            next += step.add_known(edges[next..end as usize].iter().map_while(known));
+            let Nodes { edges, means, .. } = &self.circuit.nodes;
+            next += step.add_known(&edges[next..end as usize], |edge| (edge.weight, means[edge.node.0 as usize]));
             let Some(&Edge { weight, node }) = edges[..end as usize].get(next) else { break };
             let mean = self.mean(node)?;
-            self.circuit.recurrence.tape.add(&mut step, weight, mean);
+            self.circuit.search.tape.add(&mut step, weight, mean);
             next += 1;
         }
-        Ok(self.circuit.recurrence.tape.end(step))
+        Ok(self.circuit.search.tape.end(step))
     }
 
     #[inline(never)]
     fn over_list(&mut self, node: NodeId, combine: Combine, list: TermId, children: u32) -> Going<Operand> {
         let list = self.value(list)?.index();
-        let outcomes = self.circuit.outcomes.range(list);
+        let outcomes = self.circuit.nodes.outcomes.range(list);
         if outcomes.is_empty() {
             return self.mean_after(node, children, Value::UNSET);
         }
-        let mut step = self.circuit.recurrence.tape.begin(combine);
-        self.circuit.moves += outcomes.len() as u64;
-        for index in outcomes {
-            let Outcome { value, chance } = self.circuit.outcomes.items()[index];
-            let mean = self.mean_after(node, children, value)?;
-            self.circuit.recurrence.tape.add(&mut step, chance, mean);
+        if let Some(listed) = self.compiled_list(node, combine, list, children)? {
+            return self.mean(listed);
         }
-        Ok(self.circuit.recurrence.tape.end(step))
+        let mut step = self.circuit.search.tape.begin(combine);
+        self.circuit.findings.moves += outcomes.len() as u64;
+        for index in outcomes {
+            let Outcome { value, chance } = self.circuit.nodes.outcomes.items()[index];
+            let mean = self.mean_after(node, children, value)?;
+            self.circuit.search.tape.add(&mut step, chance, mean);
+        }
+        Ok(self.circuit.search.tape.end(step))
+    }
+
+    /// A roll such as `(left)d6` has few lists of outcomes, and each comes up often. Those get nodes of their own.
+    fn compiled_list(&mut self, node: NodeId, combine: Combine, list: usize, children: u32) -> Going<Option<NodeId>> {
+        let compiled = &self.circuit.nodes.children[children as usize].by_list;
+        if let Some(found) = compiled.iter().find(|compiled| compiled.list == list) {
+            return Ok(Some(found.node));
+        } else if combine != Combine::Sum || compiled.len() == MOST_COMPILED_LISTS {
+            return Ok(None);
+        }
+        let outcomes = self.circuit.nodes.outcomes.get(list).to_vec();
+        let edge = |Outcome { value, chance }| Ok((chance, self.child(node, children, value)?));
+        let listed = outcomes.into_iter().map(edge).collect::<Going<_>>().and_then(|edges| self.sum_node(edges))?;
+        self.circuit.nodes.children[children as usize].by_list.push(CompiledList { list, node: listed });
+        Ok(Some(listed))
     }
 
     #[inline(never)]
@@ -230,48 +272,52 @@ impl Runner<'_, '_> {
             return Err(Stop::Unsuited);
         }
         let size = deck.size() as f64;
-        let mut step = self.circuit.recurrence.tape.begin(Combine::Sum);
-        self.circuit.moves += deck.faces().len() as u64;
+        let mut step = self.circuit.search.tape.begin(Combine::Sum);
+        self.circuit.findings.moves += deck.faces().len() as u64;
         for card in deck.faces() {
             let mean = self.mean_after(node, children, card.face)?;
-            self.circuit.recurrence.tape.add(&mut step, card.dice as f64 / size, mean);
+            self.circuit.search.tape.add(&mut step, card.dice as f64 / size, mean);
         }
-        Ok(self.circuit.recurrence.tape.end(step))
+        Ok(self.circuit.search.tape.end(step))
     }
 
     #[inline(always)]
     fn mean_after(&mut self, node: NodeId, children: u32, outcome: Value) -> Going<Operand> {
-        match self.circuit.children[children as usize].get(&outcome) {
-            Some(&child) => self.mean(child),
-            None => self.new_child(node, children, outcome).and_then(|child| self.mean(child)),
+        self.child(node, children, outcome).and_then(|child| self.mean(child))
+    }
+
+    #[inline(always)]
+    fn child(&mut self, node: NodeId, children: u32, outcome: Value) -> Going<NodeId> {
+        match self.circuit.nodes.children[children as usize].by_outcome.get(&outcome) {
+            Some(&child) => Ok(child),
+            None => self.new_child(node, children, outcome),
         }
     }
 
     #[cold]
     fn new_child(&mut self, node: NodeId, children: u32, outcome: Value) -> Going<NodeId> {
-        let child = self.after_outcome(&self.circuit.spots[&node].clone(), outcome)?;
-        self.circuit.children[children as usize].insert(outcome, child);
-        self.circuit.child_count += 1;
+        let child = self.after_outcome(&self.circuit.nodes.spots[&node].clone(), outcome)?;
+        self.circuit.nodes.children[children as usize].by_outcome.insert(outcome, child);
+        self.circuit.nodes.child_count += 1;
         self.count_memory().map(|()| child)
     }
 
     #[inline(never)]
     fn look_up(&mut self, site: usize, start: usize, end: usize) -> Going<Operand> {
         for (place, argument) in (start..end).enumerate() {
-            self.key[place] = self.value(self.circuit.arguments[argument])?;
+            self.values[place] = self.value(self.circuit.nodes.arguments[argument])?;
         }
-        let values = &self.key[..end - start];
-        if let Some(mean) = self.circuit.recurrence.find(site, values) {
+        let Evaluator { store, meter, .. } = *self.evaluator;
+        self.circuit.effort += LOOKUP_WORK;
+        let values = &self.values[..end - start];
+        let key = self.circuit.keys.of(site, values, store, meter)?;
+        if let Some(mean) = self.circuit.search.find(key) {
             return Ok(mean);
         }
-        let store = self.evaluator.store;
         if values.iter().any(|value| store.size_of(*value) > self.horizon.largest_value) {
             self.horizon.is_reached = true;
             return Ok(Operand::number(self.horizon.worth));
         }
-        self.circuit.recurrence.add(site, values, self.evaluator.meter)
+        self.circuit.search.add(Position { site, values }, key, meter)
     }
 }
-
-/// Room for the values of a position.
-pub(super) type Key = [Value; MOST_INPUTS];

@@ -11,7 +11,8 @@ use proptest::sample::select;
 use proptest::strategy::ValueTree;
 use proptest::test_runner::TestRunner;
 
-use super::Goal;
+use super::rounds::Pace;
+use super::{Circuit, Goal};
 use crate::checked::Checked;
 use crate::odds::{Evaluator, Memory};
 use crate::read::Shape;
@@ -26,6 +27,10 @@ const NUMBERS: [&str; 8] =
 const HANDS: [&str; 6] =
     ["h", "h", "without(h, 1)", "highest(join(h, min(a, 2) + 1), 3)", "highest(join(h, d3), 2)", "lowest(h, 2)"];
 const ENDS: [&str; 7] = ["1", "a", "a - b", "total(h) + d4", "b / 3", "a > b", "0"];
+const PIG: &str = "def wins(mine, theirs, pot) = if mine + pot >= 20 then 1 else let face = d6;
+    if face == 1 then 1 - wins(theirs, mine, 0)
+    else best(wins(mine, theirs, pot + face), 1 - wins(theirs, min(mine + pot + face, 19), 0))
+    wins(0, 0, 0)";
 /// `X` and `Y` stand for later play.
 const MOVES: [&str; 18] = [
     "best(X, Y)",
@@ -68,6 +73,20 @@ fn sheet() -> impl Strategy<Value = String> {
     })
 }
 
+/// So short that a helper joins in even the smallest game.
+const HURRIED: Pace = Pace { round_work: 1500, rounds_alone: 1 };
+
+/// The mean by a circuit, and how many positions were worked out for it.
+fn mean_at(pace: Pace, threads: usize, sheet: &str) -> Option<(f64, u64)> {
+    let options = Options::new().precision(Precision::Float).threads(threads);
+    let meter = Meter::new(&options);
+    let checked = Checked::new(&Arc::from(sheet), Shape::Sheet, &options, &meter).unwrap();
+    let mut memory = Memory::default();
+    memory.circuit = Some(Box::new(Circuit { pace, ..Circuit::for_goal(Goal::Mean, &meter) }));
+    let solved = Evaluator::new(&checked, &mut memory, &meter).by_circuit(checked.plan.outputs[0].body, Goal::Mean);
+    solved.unwrap().map(|solved| (solved.means[0], solved.extent.positions))
+}
+
 /// The means by a circuit and on the board, if the game suits a circuit.
 fn both_means(sheet: &str, work: f64) -> Option<[f64; 2]> {
     let options = Options::new().precision(Precision::Float);
@@ -97,6 +116,26 @@ fn a_circuit_gives_the_mean_that_the_board_does() {
         suited += 1;
     }
     assert!(suited > GAMES / 2, "only {suited} games suit a circuit");
+}
+
+#[test]
+fn a_helper_changes_no_mean_and_threads_change_no_digit() {
+    let duel = "def duel(a, b) = if size(a) == 0 then 0 else let hurt = lowest(a);
+        best(1 - duel(b, without(a, hurt)), if d3 == 1 then 1 - duel(b, a) else
+             1 - duel(if size(b) == 0 then b else (let c = draw(b, 1); let left = c - d3;
+                      if left > 0 then join(without(b, c), left) else without(b, c)), a))
+        duel(cards{4: 2, 5}, cards{3, 6})";
+    let mut runner = TestRunner::deterministic();
+    let random = (0..GAMES / 2).map(|_| sheet().new_tree(&mut runner).unwrap().current());
+    let mut helped = 0;
+    for sheet in random.chain([duel.into(), PIG.into()]) {
+        let Some((alone, positions)) = mean_at(Pace { rounds_alone: u64::MAX, ..HURRIED }, 1, &sheet) else { continue };
+        let Some((by_turns, more_positions)) = mean_at(HURRIED, 1, &sheet) else { continue };
+        assert!((by_turns - alone).abs() <= 1e-10 * alone.abs(), "{sheet}\n{by_turns} is not {alone}");
+        assert_eq!(mean_at(HURRIED, 2, &sheet), Some((by_turns, more_positions)), "{sheet}");
+        helped += usize::from(more_positions > positions);
+    }
+    assert!(helped >= 10, "only {helped} games had a helper");
 }
 
 #[test]

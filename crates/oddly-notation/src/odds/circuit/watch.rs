@@ -33,8 +33,8 @@ impl Runner<'_, '_> {
 
     /// Notes the `choice` of a watched node if it fits in this run, and gives its mean.
     pub(super) fn watch(&mut self, node: NodeId, choice: NodeId) -> Going<Operand> {
-        let spot = self.circuit.spots[&node].clone();
-        self.circuit.spots.entry(choice).or_insert_with(|| spot.clone());
+        let spot = self.circuit.nodes.spots[&node].clone();
+        self.circuit.nodes.spots.entry(choice).or_insert_with(|| spot.clone());
         let names = &self.evaluator.plan[spot.expr].facts.free;
         let mut key = vec![word_of(spot.expr)];
         for name in names {

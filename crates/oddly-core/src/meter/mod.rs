@@ -3,6 +3,8 @@
 //! A unit of work is about a nanosecond. Costs are estimates from sizes alone, so every choice
 //! that rests on them is the same on every machine.
 
+mod threads;
+
 use std::cell::Cell;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
@@ -26,8 +28,6 @@ const FITS_ANY_CONTAINER: f64 = (16 << 20) as f64;
 const TRIAL_WORK: f64 = 1e8;
 /// The most work in one step: an hour.
 const MAX_STEP: f64 = 3.6e12;
-/// Below this much work, starting a thread costs more than it saves (`benchmarks/run cutoffs`).
-const WORTH_A_THREAD: f64 = 6e5;
 /// A list or hash table that grows by doubling can take this many times the memory of its items.
 pub const GROWTH_ROOM: f64 = 2.0;
 
@@ -64,6 +64,8 @@ struct SharedState {
     missed_rows: AtomicBool,
     /// The positions found so far in the game that is being explored, or 0.
     positions: AtomicU64,
+    /// The bits of an estimate of the share of that game which is solved, or 0.
+    share_solved: AtomicU64,
     /// How many rows the sweep at hand has, or 0; and how many of them are done.
     rows: AtomicU64,
     rows_done: AtomicU64,
@@ -175,9 +177,11 @@ impl Meter {
         self.shared.missed_rows.load(Relaxed)
     }
 
-    /// Tells the host, at its next call, how many positions of a game have been found. 0 ends the count.
-    pub fn count_positions(&self, found: u64) {
+    /// Tells the host, at its next call, how many positions of a game have been found, and about what share of all they are
+    /// if that can be told. 0 ends the count.
+    pub fn count_positions(&self, found: u64, share: Option<f64>) {
         self.shared.positions.store(found, Relaxed);
+        self.shared.share_solved.store(share.map_or(0, f64::to_bits), Relaxed);
     }
 
     /// Has the progress bar count the rows of a sweep, in place of steps. 0 ends that.
@@ -244,20 +248,25 @@ impl Meter {
     fn ask_host(&self) -> Result<()> {
         self.next_check.set(self.work() + CHECK_EVERY);
         self.check_work()?;
-        let step = self.step.get();
-        let fraction = match self.shared.rows.load(Relaxed) {
-            0 | 1 => (self.work() - step.start) as f64 / step.expected_work,
-            rows => self.shared.rows_done.load(Relaxed) as f64 / rows as f64,
-        };
-        let fraction = Some(fraction).filter(|share| *share <= 1.0);
-        let positions = Some(self.shared.positions.load(Relaxed)).filter(|found| *found > 0);
-        let says_stop = |Watcher(goes_on): &Watcher| !goes_on(Progress { fraction, positions });
+        let says_stop = |Watcher(goes_on): &Watcher| !goes_on(self.progress());
         if self.shared.stopped.load(Relaxed) || self.watcher.as_ref().is_some_and(says_stop) {
             self.shared.stopped.store(true, Relaxed);
             let hint = format!("allow more time, or {}", self.way_to_do_less());
             return Err(Error::limit(Code::TimeLimit, "the time limit was reached").with_hint(hint));
         }
         Ok(())
+    }
+
+    fn progress(&self) -> Progress {
+        let step = self.step.get();
+        let positions = Some(self.shared.positions.load(Relaxed)).filter(|found| *found > 0);
+        let share_solved = Some(f64::from_bits(self.shared.share_solved.load(Relaxed))).filter(|share| *share > 0.0);
+        let fraction = match self.shared.rows.load(Relaxed) {
+            0 | 1 if positions.is_some() => share_solved,
+            0 | 1 => Some((self.work() - step.start) as f64 / step.expected_work),
+            rows => Some(self.shared.rows_done.load(Relaxed) as f64 / rows as f64),
+        };
+        Progress { fraction: fraction.filter(|share| *share <= 1.0), positions }
     }
 
     /// Announces a step of known size for the progress bar, unless it is part of one that is under way.
@@ -397,64 +406,6 @@ impl Meter {
             Precision::Float => return false,
         };
         work <= EXACT_BUDGET && bits <= most_bits
-    }
-
-    /// How many threads a step of this much work should use.
-    pub fn threads_for(&self, work: f64) -> usize {
-        static CORES: OnceLock<usize> = OnceLock::new();
-        if work < WORTH_A_THREAD {
-            return 1;
-        }
-        let cores = *CORES.get_or_init(|| std::thread::available_parallelism().map_or(1, usize::from));
-        if cfg!(target_family = "wasm") { 1 } else { self.threads.unwrap_or(cores) }
-    }
-
-    /// Runs `job` for each of so many shares, on as many threads as there are. After a failure no more are started.
-    ///
-    /// Each share has its own part of the budget for exactness, so results do not depend on which thread came first.
-    pub fn each_share(&self, shares: usize, job: &(dyn Fn(usize, &Meter) -> bool + Sync)) -> Result<()> {
-        let budget = self.exact_budget.get() * (2.0 / shares as f64).min(1.0);
-        let next = AtomicU64::new(0);
-        let work = AtomicU64::new(0);
-        let spent = AtomicU64::new(0);
-        let take_shares = |start: Meter| {
-            while let Some(share) = Some(next.fetch_add(1, Relaxed) as usize).filter(|share| *share < shares) {
-                let meter = Meter { exact_budget: Cell::new(budget), ..start.fork() };
-                if !job(share, &meter) {
-                    next.store(shares as u64, Relaxed);
-                }
-                work.fetch_add(meter.work() - start.work(), Relaxed);
-                spent.fetch_add((budget - meter.exact_budget.get()) as u64, Relaxed);
-            }
-        };
-        std::thread::scope(|scope| {
-            for _ in 1..self.threads_for(f64::INFINITY).min(shares) {
-                let fork = self.fork();
-                // If no thread can be had, this one does all the shares.
-                drop(std::thread::Builder::new().spawn_scoped(scope, || take_shares(fork)));
-            }
-            take_shares(self.fork());
-        });
-        self.exact_budget.set(self.exact_budget.get() - spent.into_inner() as f64);
-        self.charge(work.into_inner() as usize)
-    }
-
-    /// Runs two halves of a step, side by side if `work` is worth a thread and one can be had.
-    pub fn both<T: Send>(&self, work: f64, half: impl Fn(bool, &Meter) -> Result<T> + Sync) -> Result<(T, T)> {
-        if self.threads_for(work) < 2 {
-            return Ok((half(false, self)?, half(true, self)?));
-        }
-        self.start_step(work / 2.0);
-        let fork = self.fork();
-        let half = &half;
-        std::thread::scope(|scope| {
-            let other = std::thread::Builder::new().spawn_scoped(scope, move || half(true, &fork));
-            let first = half(false, self)?;
-            match other {
-                Ok(thread) => Ok((first, thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?)),
-                Err(_) => Ok((first, half(true, self)?)),
-            }
-        })
     }
 }
 
