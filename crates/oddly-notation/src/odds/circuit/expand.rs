@@ -6,15 +6,17 @@
 use oddly_chain::recurrence::{Combine, Going, Stop};
 use oddly_core::outcome::Value;
 use oddly_core::pool::End;
+use oddly_core::stack::deeper;
 
 use super::Runner;
 use super::nodes::Spot;
 use super::questions::{Outcome, Question};
 use super::run::{Edge, Kind, NodeId};
-use super::terms::{TermId, term_named};
+use super::terms::{Names, TermId, is_plain_chain, term_named};
 use crate::arithmetic::Operator;
+use crate::odds::Evaluator;
 use crate::ops::{Best, Link, Slot};
-use crate::plan::{BlockStep, Expr, Op};
+use crate::plan::{Binding, BlockStep, Expr, Op, StepRoll};
 
 /// A chain so far.
 enum SoFar {
@@ -40,8 +42,12 @@ impl Runner<'_, '_> {
                 if let Some(deck) = self.evaluator.deck_of_one_card(step) {
                     return Ok(Kind::Card { deck: term_named(&spot.names, deck), children: self.new_children() });
                 }
-                let rolls =
-                    self.opaque(Question::Rolls(spot.expr, spot.stage), &self.names_for_roll(step), &spot.names)?;
+                let rolls = match self.dice_apart(step, &spot) {
+                    Some(dice) => self.opaque(Question::Results(dice), &plan[dice].facts.free, &spot.names)?,
+                    None => {
+                        self.opaque(Question::Rolls(spot.expr, spot.stage), &self.names_for_roll(step), &spot.names)?
+                    }
+                };
                 self.over_outcomes(Combine::Sum, rolls, &spot)
             }
             _ => {
@@ -53,6 +59,40 @@ impl Runner<'_, '_> {
                 let test = self.term_of(condition, &spot.names)?;
                 Ok(Kind::Test { test, yes: self.after_test(&spot, true)?, no: self.after_test(&spot, false)? })
             }
+        }
+    }
+
+    /// The `d6` of `let left = hp - d6`, if no other position of the site has that `hp`. The odds of the whole would then
+    /// be found for each position and never used again, so only the dice are rolled, and the rest is a term.
+    fn dice_apart(&self, step: &BlockStep, spot: &Spot) -> Option<Expr> {
+        let Evaluator { checked, plan, .. } = *self.evaluator;
+        let StepRoll::Value(Binding { value, .. }) = step.roll else { return None };
+        let is_read = |input| plan[value].facts.free.iter().any(|name| term_named(&spot.names, *name) == TermId(input));
+        let mut dice = value;
+        while let Op::Chain(first, links) = &plan[dice].op
+            && !plan[dice].facts.free.is_empty()
+            && is_plain_chain(links, checked)
+        {
+            let mut rolling =
+                links.iter().map(|link| link.operand).chain([*first]).filter(|part| plan[*part].facts.rolls);
+            let (Some(only), None) = (rolling.next(), rolling.next()) else { break };
+            dice = only;
+        }
+        (dice != value && spot.inputs > 0 && (0..spot.inputs as u32).all(is_read)).then_some(dice)
+    }
+
+    /// The term for a part in which those `dice` have this `result`.
+    fn term_around(&mut self, part: Expr, dice: Expr, result: TermId, names: &Names) -> Going<TermId> {
+        let plan = self.evaluator.plan;
+        match &plan[part].op {
+            _ if part == dice => Ok(result),
+            Op::Chain(first, links) if plan[part].facts.rolls => deeper(|| {
+                links.iter().try_fold(self.term_around(*first, dice, result, names)?, |so_far, link| {
+                    let next = self.term_around(link.operand, dice, result, names)?;
+                    self.arithmetic(link.operator, so_far, next)
+                })
+            }),
+            _ => self.term_of(part, names),
         }
     }
 
@@ -123,6 +163,10 @@ impl Runner<'_, '_> {
                             self.opaque(Question::ValueWithCard(binding.value, outcome), &read, &spot.names)?,
                         ));
                     }
+                } else if let Some(dice) = self.dice_apart(step, spot) {
+                    let Binding { name, value } = step.rolled()[0];
+                    let result = self.constant(outcome)?;
+                    next.names.push((name, self.term_around(value, dice, result, &spot.names)?));
                 } else {
                     self.name_values(
                         &step.rolled().iter().map(|binding| binding.name).collect::<Vec<_>>(),

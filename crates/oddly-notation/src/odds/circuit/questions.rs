@@ -23,8 +23,10 @@ pub(super) enum Question {
     ValueWithCard(Expr, Value),
     /// Of a part that is no game. The answer is the bits of an `f64`.
     Mean(Expr),
-    /// Of a condition. The answer to this and the next two is the number of a list of [`Outcome`]s.
+    /// Of a condition. The answer to this and the next three is the number of a list of [`Outcome`]s.
     Truths(Expr),
+    /// Of a part that is no game.
+    Results(Expr),
     /// Of one step of a block.
     Rolls(Expr, usize),
     /// Of the loops of a choice.
@@ -48,6 +50,7 @@ impl Question {
             Question::Truths(expr) => (3, expr, Value::ZERO),
             Question::Rolls(expr, step) => (4, expr, Value::count(step as u64)),
             Question::Turns(expr) => (5, expr, Value::ZERO),
+            Question::Results(expr) => (6, expr, Value::ZERO),
         };
         [Value::count(kind), word_of(expr), detail]
     }
@@ -85,6 +88,10 @@ impl<'a> Runner<'_, 'a> {
             Question::Truths(condition) => {
                 let table = self.asked(|evaluator| evaluator.truth(condition)?.values(store, meter))?;
                 self.list_of_outcomes(&table, &|truth| Ok(Value::of_word(truth)))
+            }
+            Question::Results(part) => {
+                let table = self.asked(|evaluator| evaluator.table_of(part))?;
+                self.list_of_outcomes(&table, &|result| Ok(Value::of_word(result)))
             }
             Question::Rolls(block, stage) => {
                 let step = self.step_of(block, stage);

@@ -27,7 +27,7 @@ const SOLVED_PER_PENDING: usize = 4;
 const MOST_REPEATED: f64 = 0.35;
 const ROUNDS_JUDGED: u64 = 20;
 
-/// How the work is cut up. The usual figures suit the games of `benchmarks/run real_games`.
+/// How the work is cut up. The usual figures suit the games of `benchmarks/run real-games`.
 #[derive(Clone, Copy)]
 pub(super) struct Pace {
     /// In a longer round the two do more of the same positions. In a shorter one they wait more for each other.

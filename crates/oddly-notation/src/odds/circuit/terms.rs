@@ -12,7 +12,8 @@ use super::Runner;
 use super::answers::{Answers, Asked, Opaque};
 use super::questions::Question;
 use crate::arithmetic::{Operator, is_true};
-use crate::ops::{NodeRef, Slot};
+use crate::checked::Checked;
+use crate::ops::{Link, NodeRef, Slot};
 use crate::plan::{Expr, Op};
 use crate::world::may_differ_elsewhere;
 
@@ -301,11 +302,7 @@ impl Runner<'_, '_> {
         match &plan[expr].op {
             Op::Const(value) => self.constant(*value),
             Op::Name(name) => Ok(term_named(names, *name)),
-            // The evaluator gives the note on a remainder.
-            Op::Chain(first, links)
-                if links.len() < MOST_PARTS
-                    && !links.iter().any(|link| may_differ_elsewhere(link.operator, checked)) =>
-            {
+            Op::Chain(first, links) if is_plain_chain(links, checked) => {
                 links.iter().try_fold(self.term_of(*first, names)?, |so_far, link| {
                     self.term_of(link.operand, names).and_then(|next| self.arithmetic(link.operator, so_far, next))
                 })
@@ -424,4 +421,9 @@ impl Runner<'_, '_> {
 /// A node of the plan as a part of a key.
 pub(super) fn word_of(expr: Expr) -> Value {
     Value::count(expr.index() as u64)
+}
+
+/// Whether a chain is worked out by terms. The evaluator gives the note on a remainder.
+pub(super) fn is_plain_chain(links: &[Link<Expr>], checked: &Checked) -> bool {
+    links.len() < MOST_PARTS && !links.iter().any(|link| may_differ_elsewhere(link.operator, checked))
 }

@@ -22,8 +22,17 @@ const GAMES: usize = 300;
 const MOST_WORK: f64 = 3e7;
 
 /// Each keeps its argument within a few values.
-const NUMBERS: [&str; 8] =
-    ["a", "b", "(a + 1) % 3", "min(a + b, 4)", "max(b - 1, 0)", "size(h)", "(a + d2) % 4", "count(h == 2)"];
+const NUMBERS: [&str; 9] = [
+    "a",
+    "b",
+    "(a + 1) % 3",
+    "min(a + b, 4)",
+    "max(b - 1, 0)",
+    "size(h)",
+    "(a + d2) % 4",
+    "count(h == 2)",
+    "min(max(a + b - size(h) + d2, 0), 3)",
+];
 const HANDS: [&str; 6] =
     ["h", "h", "without(h, 1)", "highest(join(h, min(a, 2) + 1), 3)", "highest(join(h, d3), 2)", "lowest(h, 2)"];
 const ENDS: [&str; 7] = ["1", "a", "a - b", "total(h) + d4", "b / 3", "a > b", "0"];
@@ -126,7 +135,7 @@ fn a_helper_changes_no_mean_and_threads_change_no_digit() {
                       if left > 0 then join(without(b, c), left) else without(b, c)), a))
         duel(cards{4: 2, 5}, cards{3, 6})";
     let mut runner = TestRunner::deterministic();
-    let random = (0..GAMES / 2).map(|_| sheet().new_tree(&mut runner).unwrap().current());
+    let random = (0..GAMES).map(|_| sheet().new_tree(&mut runner).unwrap().current());
     let mut helped = 0;
     for sheet in random.chain([duel.into(), PIG.into()]) {
         let Some((alone, positions)) = mean_at(Pace { rounds_alone: u64::MAX, ..HURRIED }, 1, &sheet) else { continue };
