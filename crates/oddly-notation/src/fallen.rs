@@ -4,10 +4,11 @@
 
 use oddly_core::error::{Error, Result};
 use oddly_core::outcome::{Hand, Showing, Store, Value};
+use oddly_core::pool::End;
 use oddly_core::pool::ask::{AllowedFaces, PoolQuestion, Total};
 
 use crate::die;
-use crate::ops::{Ask, Asking, Each, Op, Pool, PoolOp};
+use crate::ops::{Ask, Asking, Each, Op, Pool, PoolOp, Ranks};
 use crate::world::World;
 
 const FACE_WORK: usize = 20;
@@ -25,12 +26,13 @@ impl Fallen {
         Fallen { hand, worth: None }
     }
 
-    pub fn worth(self, store: &Store) -> Result<Value> {
+    #[inline]
+    pub fn worth(&self, store: &Store) -> Result<Value> {
         let add = |total: i64, showing: &Showing| {
             total.checked_add(showing.face.whole()?.checked_mul(showing.dice.try_into().ok()?)?)
         };
         let of_whole_faces = || self.hand.faces().iter().try_fold(0, add).and_then(Value::plain);
-        self.worth.or_else(of_whole_faces).map_or_else(|| Total.answer(&[self.hand], store), Ok)
+        self.worth.or_else(of_whole_faces).map_or_else(|| Total.answer(std::slice::from_ref(&self.hand), store), Ok)
     }
 }
 
@@ -99,8 +101,7 @@ fn pool_of_node<'a, T: Table<'a>>(table: &mut T, dice: &'a Pool<ExprOf<'a, T>>) 
         PoolOp::Range { first, last } => die::range(table.world(), *first, *last)?,
         PoolOp::Keep { from, ranks, number } => {
             let mut hand = hand(table, from)?;
-            hand.faces().iter().try_for_each(|showing| AllowedFaces::Numbers.check(showing.face, store))?;
-            ranks.selection(table.world().count(*number, "the number of dice")?).apply(&mut hand);
+            keep(&mut hand, *ranks, table.world().count(*number, "the number of dice")?, store)?;
             hand
         }
         PoolOp::Join(parts) => {
@@ -125,6 +126,17 @@ fn pool_of_node<'a, T: Table<'a>>(table: &mut T, dice: &'a Pool<ExprOf<'a, T>>) 
         PoolOp::Each(each) => replaced(table, each)?,
         _ => return table.other_pool(dice),
     }))
+}
+
+/// Keeps the dice that a number picks.
+pub(crate) fn keep(hand: &mut Hand, ranks: Ranks, number: u64, store: &Store) -> Result<()> {
+    let mut others = hand.faces().iter().filter(|showing| showing.face.whole().is_none());
+    others.try_for_each(|showing| AllowedFaces::Numbers.check(showing.face, store))?;
+    match ranks {
+        Ranks::At(End::Bottom) => hand.keep_lowest(number),
+        _ => ranks.selection(number).apply(hand),
+    }
+    Ok(())
 }
 
 /// A body that rolls no dice is worked out once for all the dice that show one face.

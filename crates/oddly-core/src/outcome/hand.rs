@@ -7,6 +7,8 @@ use super::{Sort, Store, Value};
 use crate::error::{Error, Result};
 use crate::meter::{GROWTH_ROOM, Held, Meter};
 
+/// Among so few faces, going through all is quicker than a binary search.
+const FEW_FACES: usize = 12;
 const SUBSET_STEP_WORK: usize = 20;
 /// So few subsets take too little memory to be worth counting.
 const UNCOUNTED_SUBSETS: usize = 64;
@@ -57,11 +59,40 @@ impl Hand {
         self.0.iter().fold(0, |size, showing| showing.dice.saturating_add(size))
     }
 
+    #[inline]
+    fn are_whole(&self) -> bool {
+        self.0.iter().fold(true, |are_whole, showing| are_whole & showing.face.whole().is_some())
+    }
+
+    #[inline]
+    pub fn clear(&mut self) {
+        self.0.clear();
+    }
+
+    /// Like `clone_from`, which would go face by face.
+    #[inline]
+    pub fn copy_from(&mut self, other: &Hand) {
+        self.0.clear();
+        self.0.extend_from_slice(&other.0);
+    }
+
+    /// Becomes the dice that are missing from `all`, when of each of its faces so many are `left`.
+    #[inline]
+    pub fn set_to_difference(&mut self, all: &Hand, left: &[Showing]) {
+        self.copy_from(all);
+        let mut left = left.iter();
+        self.keep(|showing| showing.dice - left.next().map_or(0, |left| left.dice));
+    }
+
     /// The index of `face`, or as `Err` the index at which to insert it.
     #[inline]
     fn place_of(&self, face: Value, store: &Store) -> std::result::Result<usize, usize> {
         match self.0.last() {
             None => Err(0),
+            Some(_) if self.0.len() <= FEW_FACES && face.whole().is_some() && self.are_whole() => {
+                let place = self.0.iter().filter(|showing| showing.face < face).count();
+                if self.0.get(place).is_some_and(|showing| showing.face == face) { Ok(place) } else { Err(place) }
+            }
             Some(last) if last.face == face => Ok(self.0.len() - 1),
             _ => self.0.binary_search_by(|showing| store.order(showing.face, face)),
         }
@@ -79,6 +110,7 @@ impl Hand {
     }
 
     /// Adds `dice` copies of `becomes`, which is either one face or a whole pool.
+    #[inline]
     pub fn add_each(&mut self, becomes: Value, dice: u64, store: &Store) {
         if !becomes.is_pool() {
             return self.add(becomes, dice, store);
@@ -102,7 +134,35 @@ impl Hand {
 
     /// Each die of `other` takes away one equal die.
     pub fn cancel(&mut self, other: &Hand, store: &Store) {
-        self.keep(|showing| showing.dice.saturating_sub(other.showing(showing.face, store)));
+        match other.faces() {
+            [only] => self.take(only.face, only.dice, store),
+            _ => self.keep(|showing| showing.dice.saturating_sub(other.showing(showing.face, store))),
+        }
+    }
+
+    /// The same for one face, or a whole pool.
+    #[inline]
+    pub fn cancel_each(&mut self, dice: Value, store: &Store) {
+        if dice.is_pool() { self.cancel(&store.hand(dice), store) } else { self.take(dice, 1, store) }
+    }
+
+    /// Keeps the lowest so many dice.
+    #[inline]
+    pub fn keep_lowest(&mut self, mut dice: u64) {
+        self.keep(|showing| {
+            let kept = showing.dice.min(dice);
+            dice -= kept;
+            kept
+        });
+    }
+
+    #[inline]
+    fn take(&mut self, face: Value, dice: u64, store: &Store) {
+        match self.place_of(face, store) {
+            Ok(place) if self.0[place].dice > dice => self.0[place].dice -= dice,
+            Ok(place) => drop(self.0.remove(place)),
+            Err(_) => {}
+        }
     }
 
     /// Every distinct subset of the dice, or of so many of them. Larger subsets come first, and among those of one size,
@@ -204,10 +264,14 @@ impl Hand {
 
     /// Keeps `kept(showing)` of the dice that show each face. The faces are visited lowest first.
     pub fn keep(&mut self, mut kept: impl FnMut(Showing) -> u64) {
-        self.0.retain(|showing| {
-            showing.dice = kept(*showing);
-            showing.dice > 0
-        });
+        let faces = &mut self.0[..];
+        let mut len = 0;
+        for place in 0..faces.len() {
+            let dice = kept(faces[place]);
+            faces[len] = Showing { dice, ..faces[place] };
+            len += usize::from(dice > 0);
+        }
+        self.0.truncate(len);
     }
 }
 

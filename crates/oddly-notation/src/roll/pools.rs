@@ -5,7 +5,7 @@ use std::rc::Rc;
 use oddly_core::error::{Result, Span};
 use oddly_core::outcome::{Hand, Showing, Value};
 use oddly_core::pool::ask::{PoolQuestion, Total};
-use oddly_core::pool::{MAX_EXPLODE_DEPTH, Reach, overdrawn};
+use oddly_core::pool::{MAX_EXPLODE_DEPTH, Reach};
 
 use super::log::{Happening, Thrown};
 use super::rolling::{Named, Rolling};
@@ -22,7 +22,7 @@ use crate::world::World;
 pub(super) const LETTERS_PER_STEP: usize = 100;
 
 /// A million dice with up to this many sides cannot overflow.
-const MOST_PLAIN_SIDES: i64 = 1 << 40;
+pub(super) const MOST_PLAIN_SIDES: i64 = 1 << 40;
 
 /// The dice of a term or a group, dropped ones too.
 struct Marked {
@@ -91,22 +91,8 @@ impl<'a> Rolling<'a> {
     }
 
     fn draw(&mut self, deck: Hand, cards: u64, span: Span) -> Result<Hand> {
-        let size = deck.size();
-        if cards > size {
-            return Err(overdrawn(cards, size));
-        }
-        let mut left = deck.faces().to_vec();
         let mut drawn = Vec::new();
-        for size in (size - cards + 1..=size).rev() {
-            self.thrower.count_dice(1)?;
-            self.meter().charge(left.len())?;
-            let mut place = self.thrower.below(size.into()) as u64;
-            let mut alike = left.iter_mut();
-            let card = alike.find(|alike| place.checked_sub(alike.dice).map(|rest| place = rest).is_none());
-            let card = card.expect("each place has a card");
-            card.dice -= 1;
-            drawn.push(Showing { face: card.face, dice: 1 });
-        }
+        self.thrower.draw(&mut deck.faces().to_vec(), cards, |face| drawn.push(Showing { face, dice: 1 }))?;
         if self.log.is_some() {
             let dice = drawn.iter().map(|card| self.named(Die::showing(card.face.word()))).collect();
             self.show(span, self.checked.on_one_line(span), dice, false)?;
@@ -119,8 +105,7 @@ impl<'a> Rolling<'a> {
             return self.thrown_term(term).and_then(|marked| self.shown(marked, &term.rules, 0));
         };
         let mut hand = Hand::default();
-        (0..count)
-            .for_each(|_| hand.add(Value::count(1 + self.thrower.below(sides.into()) as u64), 1, &self.checked.store));
+        self.thrower.throw_into(&mut hand, count, sides, &self.checked.store);
         Ok(Fallen::plain(hand))
     }
 
@@ -147,7 +132,7 @@ impl<'a> Rolling<'a> {
     #[inline]
     pub(super) fn quick_total(&mut self, term: &'a Dice<Expr>, node: Expr) -> Result<Option<Value>> {
         if let Some(PlainDice { count, sides }) = self.plain_dice(term)? {
-            return Ok(Some(Value::count((0..count).map(|_| 1 + self.thrower.below(sides.into()) as u64).sum())));
+            return Ok(Some(Value::count(self.thrower.total_of(count, sides))));
         }
         let is_lone_die =
             matches!(self.checked.tree[term.count].op, Op::Const(Value::ONE)) && term.rules.modifiers.is_empty();

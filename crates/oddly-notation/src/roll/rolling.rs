@@ -133,9 +133,7 @@ impl<'a> Rolling<'a> {
 
     /// Rolls a part from its start, within the limits of one roll.
     pub fn roll(&mut self, part: Expr) -> Result<Value> {
-        self.thrower.dice = 0;
-        self.thrower.steps = 0;
-        self.thrower.count_step()?;
+        self.thrower.start_roll()?;
         self.value(part)
     }
 

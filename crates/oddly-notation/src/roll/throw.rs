@@ -4,8 +4,8 @@ use chacha20::ChaCha8Rng;
 use oddly_core::error::{Code, Error, Result};
 use oddly_core::meter::{GROWTH_ROOM, Meter};
 use oddly_core::number::{Ways, Wide};
-use oddly_core::outcome::{Store, Value};
-use oddly_core::pool::{Explode, Extra, Place, Reach, Repeat, Selection, Step, Test};
+use oddly_core::outcome::{Hand, Showing, Store, Value};
+use oddly_core::pool::{Explode, Extra, Place, Reach, Repeat, Selection, Step, Test, overdrawn};
 use rand::RngExt;
 use rand::rngs::Xoshiro256PlusPlus;
 
@@ -85,6 +85,14 @@ impl Thrower {
         Thrower { random, meter, dice: 0, steps: 0 }
     }
 
+    /// The limits hold for each roll.
+    #[inline]
+    pub fn start_roll(&mut self) -> Result<()> {
+        self.dice = 0;
+        self.steps = 0;
+        self.count_step()
+    }
+
     #[inline]
     pub fn count_dice(&mut self, dice: u64) -> Result<()> {
         self.dice = self.dice.saturating_add(dice);
@@ -98,14 +106,65 @@ impl Thrower {
     }
 
     /// A number from 0 up to just below `end`.
-    #[inline]
     pub fn below(&mut self, end: u128) -> u128 {
         match (&mut self.random, u64::try_from(end)) {
-            (Random::Quick(random), Ok(end)) => random.random_range(0..end).into(),
+            (_, Ok(end)) => self.below_word(end).into(),
             (Random::Quick(random), Err(_)) => random.random_range(0..end),
-            (Random::Steady(random), Ok(end)) => random.random_range(0..end).into(),
             (Random::Steady(random), Err(_)) => random.random_range(0..end),
         }
+    }
+
+    #[inline(always)]
+    fn below_word(&mut self, end: u64) -> u64 {
+        #[inline(never)]
+        fn steadily(random: &mut ChaCha8Rng, end: u64) -> u64 {
+            random.random_range(0..end)
+        }
+        match &mut self.random {
+            Random::Quick(random) => random.random_range(0..end),
+            Random::Steady(random) => steadily(random, end),
+        }
+    }
+
+    /// The total of some dice that have been counted.
+    #[inline]
+    pub fn total_of(&mut self, dice: u64, sides: u64) -> u64 {
+        (0..dice).map(|_| 1 + self.below_word(sides)).sum()
+    }
+
+    /// Adds such dice to a hand.
+    pub fn throw_into(&mut self, hand: &mut Hand, dice: u64, sides: u64, store: &Store) {
+        (0..dice).for_each(|_| hand.add(Value::count(1 + self.below_word(sides)), 1, store));
+    }
+
+    /// Picks one of the `size` cards of a deck, and gives the index of its face.
+    #[inline]
+    pub fn pick(&mut self, deck: &[Showing], size: u64) -> usize {
+        let card = self.below_word(size);
+        // Counting all that come before it has no branch that the dice decide.
+        let mut up_to_here = 0u64;
+        let is_before = |alike: &&Showing| {
+            up_to_here = up_to_here.saturating_add(alike.dice);
+            up_to_here <= card
+        };
+        deck.iter().filter(is_before).count()
+    }
+
+    /// Takes cards out of a deck, and tells of each.
+    #[inline]
+    pub fn draw(&mut self, deck: &mut [Showing], cards: u64, mut drawn: impl FnMut(Value)) -> Result<()> {
+        let size = deck.iter().fold(0, |size, alike| alike.dice.saturating_add(size));
+        if cards > size {
+            return Err(overdrawn(cards, size));
+        }
+        self.count_dice(cards)?;
+        for taken in 0..cards {
+            self.meter.charge(deck.len())?;
+            let alike = &mut deck[self.pick(deck, size - taken)];
+            alike.dice -= 1;
+            drawn(alike.face);
+        }
+        Ok(())
     }
 
     fn share(&mut self) -> f64 {

@@ -18,7 +18,7 @@ use crate::checked::Checked;
 use crate::odds::{Memory, Tally};
 use crate::ops::{NodeRef, Slot};
 use crate::plan::Op;
-use crate::roll::{Random, Rolling, Thrower};
+use crate::roll::{Random, Rolling, Thrower, compile};
 use crate::tree::Expr;
 use crate::world::World;
 
@@ -118,10 +118,21 @@ impl Simulator {
         };
         let mut thrower = Thrower::new(dice_of(0), meter.fork());
         let mut rolling = Rolling::new(checked, &mut thrower, memory, game.depth);
-        while let Some(play) = (checked.store.len() < most_stored).then(|| plays.next()).flatten() {
+        let suits_machine = !game.needs_solving(checked) && !checked.plan.has_closures;
+        let mut machine = suits_machine.then(|| compile(game.roll, game.names, &mut rolling)).flatten();
+        while checked.store.len() < most_stored
+            && let Some(play) = plays.next()
+        {
             rolling.thrower.random = dice_of(play);
-            game.names.iter().for_each(|(name, value)| rolling.bind(*name, *value));
-            counts.add(rolling.roll(game.roll)?, 1, meter)?;
+            let result = match machine.as_mut().map_or(Ok(None), |machine| machine.play(&mut rolling))? {
+                Some(result) => result,
+                None => {
+                    rolling.thrower.random = dice_of(play);
+                    game.names.iter().for_each(|(name, value)| rolling.bind(*name, *value));
+                    rolling.roll(game.roll)?
+                }
+            };
+            counts.add(result, 1, meter)?;
         }
         meter.charge((thrower.meter.work() - meter.work()) as usize)
     }
