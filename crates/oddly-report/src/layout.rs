@@ -158,11 +158,6 @@ impl Layout {
                 "these outputs answer different questions, so they share no table",
             ));
         }
-        let has_no_room = matches!(self.format, Format::List | Format::Scientific | Format::AnydiceCsv);
-        if has_no_room && outputs.iter().any(|output| output.simulation.is_some()) {
-            let error = Error::call(Code::BadOption, "this format cannot say that a result is simulated");
-            return Err(error.with_hint("use a table, CSV or JSON"));
-        }
         let asked = outputs.iter().any(|output| !output.answers.is_empty());
         if asked && (self.summary || matches!(self.format, Format::AnydiceCsv | Format::Svg)) {
             let error =

@@ -76,16 +76,42 @@ fn every_format_says_that_it_is_simulated() {
         "set n = 1..3\n{a: mean((n)d6), b: chance(d6 > n)}",
     ];
     for report in sheets.map(|sheet| simulated(sheet, 1000, 1)) {
-        for format in
-            [Format::Table, Format::Markdown, Format::Html, Format::Svg, Format::Csv, Format::Tidy, Format::Json]
-        {
+        for format in "table markdown html svg csv tidy json list scientific".split(' ') {
+            let format = format.parse().unwrap();
             assert!(shown(&report, format).contains("simulated"), "{}", shown(&report, format));
         }
         let csv = shown(&report, Format::Tidy);
         assert!(csv.contains(",low,high,") && shown(&report, Format::Table).contains(" ± "), "{csv}");
-        assert!(report.render(&Layout::new().format(Format::List), &Options::new()).is_err());
     }
     assert_eq!(shown(&simulated("2d6", 1000, 1), Format::Svg).matches(r#"class="interval""#).count(), 11);
+}
+
+#[test]
+fn the_bare_formats_give_the_intervals_that_csv_does() {
+    let report = simulated("d2", 1000, 1);
+    let csv = shown(&report, Format::Csv);
+    let first: Vec<f64> = csv.lines().nth(1).unwrap().split(',').map(|field| field.parse().unwrap()).collect();
+    let [_, chance, low, high, ..] = first[..] else { panic!("{csv}") };
+    let list = shown(&report, Format::List);
+    assert!(
+        list.starts_with(&format!("[{chance:.5},")) && list.contains(&format!("\n# 1: {low:.5} to {high:.5}\n")),
+        "{list}"
+    );
+    assert!(shown(&report, Format::Scientific).contains(&format!("\n# 1: {low:.6e} to {high:.6e}\n")));
+
+    let export = shown(&report, Format::AnydiceCsv);
+    assert!(export.starts_with("\"simulated: 1,000 plays"), "{export}");
+    let row = export.split("#,%,low,high\n1,").nth(1).unwrap().lines().next().unwrap();
+    let percents: Vec<f64> = row.split(',').map(|field| field.parse().unwrap()).collect();
+    assert!((0..3).all(|place| (percents[place] - 100.0 * first[1 + place]).abs() < 1e-9), "{export}");
+}
+
+#[test]
+fn a_heat_map_shades_the_ends_of_each_interval() {
+    let sheet = "{a: d2, b: d3}";
+    let boxes = |report: &Report| shown(report, Format::Svg).matches("<title>a 1, b 1: ").count();
+    assert_eq!(boxes(&simulated(sheet, 1000, 1)), 3);
+    assert_eq!(boxes(&oddly::run(sheet, &Options::new()).unwrap()), 1);
 }
 
 #[test]

@@ -1,12 +1,14 @@
 //! The layout of AnyDice's export: blocks of percentages, each followed by a blank line.
 //!
 //! The block of `d2` reads `"d2",1.5,0.5,1,2`, `#,%`, `1,50` and `2,50`. A sheet's title is a block of one line.
+//! So is the word on a simulation, whose chances and means are followed by the two ends of their intervals.
 
 use oddly_core::error::{Code, Error, Result, printable};
-use oddly_core::number::{Need, Wide, scientific};
+use oddly_core::number::{Chance, Interval, Need, Wide, scientific};
 
 use super::Sink;
 use super::csv::quoted;
+use crate::model::labels::remarks;
 use crate::model::{Column, every_row, fields_apart};
 use crate::unbounded::limit_text;
 use crate::{Layout, Output, Report, Spelling};
@@ -30,8 +32,18 @@ fn number(number: f64) -> String {
     short(Wide::new(number.abs()), number < 0.0)
 }
 
-fn percent(chance: Wide) -> String {
-    short(chance * Wide::new(100.0), false)
+/// The further fields for an interval, in a unit of which so many make 1.
+fn ends(interval: Option<Interval>, unit: f64) -> String {
+    interval.into_iter().flat_map(<[f64; 2]>::from).map(|end| format!(",{}", number(unit * end))).collect()
+}
+
+fn percent(chance: &Chance) -> String {
+    short(chance.wide() * Wide::new(100.0), false) + &ends(chance.interval(), 100.0)
+}
+
+/// The further headings, if any output has intervals.
+fn headings_of_ends(outputs: &[Output]) -> &'static str {
+    if outputs.iter().any(|output| output.simulation().is_some()) { ",low,high" } else { "" }
 }
 
 /// The mean, the deviation, the lowest and the highest.
@@ -52,6 +64,9 @@ pub(super) fn write(report: &Report, layout: &Layout, sink: &mut Sink) -> Result
     if let Some(title) = report.title() {
         sink.line(&format!("{}\n", quoted(title)))?;
     }
+    if outputs.iter().any(|output| output.simulation().is_some()) {
+        sink.line(&format!("{}\n", quoted(&remarks(outputs))))?;
+    }
     if layout.summary {
         summary(outputs, sink)
     } else if layout.transpose {
@@ -66,13 +81,13 @@ fn by_output(outputs: &[Output], layout: &Layout, sink: &mut Sink) -> Result<()>
     for output in outputs {
         sink.push(&quoted(&output.label))?;
         if let Some(statistics) = statistics(output) {
-            sink.push(&format!(",{}", statistics.join(",")))?;
+            sink.push(&format!(",{}{}", statistics.join(","), ends(output.interval(0), 1.0)))?;
         }
-        sink.line("\n#,%")?;
+        sink.line(&format!("\n#,%{}", headings_of_ends(outputs)))?;
         for row in output.each_row(layout.view, Need::NEAREST, meter) {
             let row = row?;
             let outcome = output.name_of(row.outcome).map_or_else(|| row.outcome.to_string(), quoted);
-            sink.line(&format!("{outcome},{}", percent(row.chance.wide())))?;
+            sink.line(&format!("{outcome},{}", percent(&output.as_seen(row.chance))))?;
         }
         sink.line("")?;
     }
@@ -84,10 +99,10 @@ fn by_outcome(outputs: &[Output], layout: &Layout, sink: &mut Sink) -> Result<()
     let mut columns: Vec<_> =
         outputs.iter().map(|output| Column::new(output, layout.view, Need::NEAREST, meter)).collect();
     for row in every_row(outputs) {
-        sink.line(&format!("{}\n\"output\",%", quoted(&row.label(Spelling::Double))))?;
+        sink.line(&format!("{}\n\"output\",%{}", quoted(&row.label(Spelling::Double)), headings_of_ends(outputs)))?;
         for (output, column) in outputs.iter().zip(&mut columns) {
             if let Some(chance) = column.chance(&row)? {
-                sink.line(&format!("{},{}", quoted(&output.label), percent(chance.wide())))?;
+                sink.line(&format!("{},{}", quoted(&output.label), percent(&chance)))?;
             }
         }
         sink.line("")?;
@@ -97,17 +112,21 @@ fn by_outcome(outputs: &[Output], layout: &Layout, sink: &mut Sink) -> Result<()
 
 /// An output with no statistics has a mean and a deviation of 0, and no ends.
 fn summary(outputs: &[Output], sink: &mut Sink) -> Result<()> {
-    let mut block = |name: &str, value: fn(Option<[String; 4]>) -> Option<String>| {
+    for (place, name) in ["mean", "deviation"].into_iter().enumerate() {
+        sink.line(&format!("\"{name}\"\n\"output\",#{}", headings_of_ends(outputs)))?;
+        for output in outputs {
+            let moment = statistics(output).map_or("0".into(), |statistics| statistics[place].clone());
+            sink.line(&format!("{},{moment}{}", quoted(&output.label), ends(output.interval(place), 1.0)))?;
+        }
+        sink.line("")?;
+    }
+    let mut block_of_ends = |name: &str, pick: fn([String; 4]) -> String| {
         sink.line(&format!("\"{name}\"\n\"output\",#"))?;
         for output in outputs {
-            if let Some(value) = value(statistics(output)) {
-                sink.line(&format!("{},{value}", quoted(&output.label)))?;
-            }
+            statistics(output).map_or(Ok(()), |all| sink.line(&format!("{},{}", quoted(&output.label), pick(all))))?;
         }
         sink.line("")
     };
-    block("mean", |statistics| Some(statistics.map_or("0".into(), |[mean, ..]| mean)))?;
-    block("deviation", |statistics| Some(statistics.map_or("0".into(), |[_, deviation, ..]| deviation)))?;
-    block("maximum", |statistics| statistics.map(|[.., highest]| highest))?;
-    block("minimum", |statistics| statistics.map(|[.., lowest, _]| lowest))
+    block_of_ends("maximum", |[.., highest]| highest)?;
+    block_of_ends("minimum", |[.., lowest, _]| lowest)
 }

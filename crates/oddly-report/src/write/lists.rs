@@ -3,10 +3,11 @@
 use oddly_core::distribution::View;
 use oddly_core::error::{Result, printable};
 use oddly_core::meter::Meter;
-use oddly_core::number::{Chance, Need, Wide, scientific};
+use oddly_core::number::{Chance, Interval, Need, Wide, scientific};
 
 use super::Sink;
 use crate::answer::Answer;
+use crate::model::labels::remarks;
 use crate::{Layout, Output, Report, Spelling};
 
 /// An `f64` has no more digits than this to show.
@@ -39,6 +40,14 @@ impl Style {
         }
     }
 
+    /// As in `0.02650 to 0.02910`.
+    fn ends(self, Interval { low, high }: Interval) -> String {
+        match self {
+            Style::Fixed(digits) => format!("{low:.digits$} to {high:.digits$}"),
+            Style::Scientific(digits) => format!("{low:.digits$e} to {high:.digits$e}"),
+        }
+    }
+
     fn answer(self, answer: &Answer, meter: &Meter) -> Result<String> {
         Ok(match answer {
             Answer::Chance(_, chance) => self.number(&chance.clone().settled(self.need(), meter)?),
@@ -49,10 +58,14 @@ impl Style {
     }
 }
 
-/// A line for each output, with nothing but its numbers.
+/// A line for each output, with nothing but its numbers. Comments follow one that is simulated.
 pub(super) fn write_lists(report: &Report, layout: &Layout, sink: &mut Sink) -> Result<()> {
     let style = Style::Fixed(layout.digits.unwrap_or(LIST_DIGITS));
-    report.outputs.iter().try_for_each(|output| list(output, layout.view, style, sink))
+    for output in &report.outputs {
+        list(output, layout.view, style, sink)?;
+        intervals(output, layout.view, style, sink)?;
+    }
+    Ok(())
 }
 
 /// A line for each outcome. The title, the labels of several outputs, and conditions are comments among them.
@@ -73,6 +86,7 @@ pub(super) fn write_scientific(report: &Report, layout: &Layout, sink: &mut Sink
             sink.line(&format!("# given: {}", style.number(&given)))?;
         }
         lines(output, layout.view, style, sink)?;
+        intervals(output, layout.view, style, sink)?;
     }
     Ok(())
 }
@@ -84,9 +98,38 @@ fn lines(output: &Output, view: View, style: Style, sink: &mut Sink) -> Result<(
     }
     for row in output.each_row(view, style.need(), meter) {
         let row = row?;
-        let number = || output.scale().number_of(row.outcome).spelled(Spelling::Double);
-        let outcome = output.name_of(row.outcome).map_or_else(number, printable);
-        sink.line(&format!("{outcome}: {}", style.number(&row.chance)))?;
+        sink.line(&format!("{}: {}", outcome_text(output, row.outcome), style.number(&row.chance)))?;
+    }
+    Ok(())
+}
+
+fn outcome_text(output: &Output, outcome: i64) -> String {
+    let number = || output.scale().number_of(outcome).spelled(Spelling::Double);
+    output.name_of(outcome).map_or_else(number, printable)
+}
+
+/// Comments that say how an output was simulated, if it was, and give the interval of each of its numbers.
+fn intervals(output: &Output, view: View, style: Style, sink: &mut Sink) -> Result<()> {
+    if output.simulation().is_none() {
+        return Ok(());
+    }
+    sink.line(&format!("# {}", remarks(std::slice::from_ref(output))))?;
+    let meter = &sink.meter.fork();
+    let mut comment = |subject: String, interval: Option<Interval>| {
+        interval.map_or(Ok(()), |interval| sink.line(&format!("# {subject}: {}", style.ends(interval))))
+    };
+    if output.study.is_some() {
+        let subjects = output.fields().map_or(vec!["value".into()], <[String]>::to_vec);
+        return (0..).zip(subjects).try_for_each(|(place, name)| comment(printable(&name), output.interval(place)));
+    }
+    for answer in &output.answers {
+        if let Answer::Chance(_, chance) = answer {
+            comment(answer.heading(), chance.interval())?;
+        }
+    }
+    for row in output.each_row(view, style.need(), meter) {
+        let row = row?;
+        comment(outcome_text(output, row.outcome), output.as_seen(row.chance).interval())?;
     }
     Ok(())
 }

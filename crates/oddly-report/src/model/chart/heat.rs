@@ -4,6 +4,7 @@
 
 use oddly_core::error::{Result, printable};
 use oddly_core::meter::Meter;
+use oddly_core::number::Interval;
 use serde::Serialize;
 
 use super::spread::Spread;
@@ -28,6 +29,10 @@ pub struct HeatCell {
     pub value: f64,
     /// From 0 for the lowest value in the map to 1 for the highest.
     pub shade: f64,
+    #[serde(skip)]
+    interval: Option<Interval>,
+    /// If it is simulated, the shades of the two ends of its interval.
+    pub ends: Option<[f64; 2]>,
 }
 
 /// The rows of a heat map, or its columns.
@@ -106,6 +111,9 @@ impl Chart {
             self.remarks.extend(rows.remark(&format!("values of {}", grid.down.name)));
             self.remarks.extend(columns.remark(&format!("values of {}", grid.across.name)));
             self.remarks.extend(grid.down.folding.into_iter().chain(grid.across.folding));
+            let has_intervals = map.each_cell().any(|cell| cell.ends.is_some());
+            self.remarks
+                .extend(has_intervals.then(|| "a cell's two edges are shaded as the ends of its interval".into()));
         }
         self.maps.push(if cells.layout.transpose { map.transposed() } else { map });
         Ok(())
@@ -115,7 +123,8 @@ impl Chart {
 /// A mean that is not finite has no shade, and so no cell.
 fn unshaded(figure: &Figure, cells: Cells) -> Result<Option<HeatCell>> {
     let Some(value) = figure.value(cells.meter)? else { return Ok(None) };
-    Ok(Some(HeatCell { text: cells.figure(Some(figure.clone()))?.text, value, shade: 0.0 }))
+    let text = cells.figure(Some(figure.clone()))?.text;
+    Ok(Some(HeatCell { text, value, shade: 0.0, interval: figure.interval(), ends: None }))
 }
 
 impl HeatMap {
@@ -128,8 +137,11 @@ impl HeatMap {
         let highest = self.each_cell().map(|cell| cell.value).fold(f64::NEG_INFINITY, f64::max);
         // Values that differ only by rounding are alike, and get the middle shade.
         let are_alike = highest - lowest <= ALIKE * highest.abs();
+        let shade_of =
+            |value: f64| if are_alike { 0.5 } else { ((value - lowest) / (highest - lowest)).clamp(0.0, 1.0) };
         for cell in self.cells.iter_mut().flatten().flatten() {
-            cell.shade = if are_alike { 0.5 } else { (cell.value - lowest) / (highest - lowest) };
+            cell.shade = shade_of(cell.value);
+            cell.ends = cell.interval.map(|Interval { low, high }| [low, high].map(shade_of));
         }
     }
 

@@ -16,6 +16,8 @@ const LOWEST_CELL: f64 = 18.0;
 const TALLEST_CELL: f64 = 44.0;
 /// The space between two cells.
 const SEAM: f64 = 1.0;
+/// The share of a cell's width that shows each end of its interval.
+const EDGE: f64 = 0.15;
 /// How much narrower a cell's figure is than a label.
 const FIGURE_SCALE: f64 = 0.9;
 /// The key is a row of small squares, from the lightest shade to the darkest.
@@ -90,6 +92,11 @@ impl Page<'_> {
                 let tip = format!("{down}, {} {}: {}", map.across.name, map.across.labels[column], cell.text);
                 let corner = middle.moved(-half_width, -half_height);
                 self.canvas.bar(corner, middle.moved(half_width, half_height), &colours::of_shade(cell.shade), &tip);
+                for (side, shade) in [-half_width, half_width].into_iter().zip(cell.ends.into_iter().flatten()) {
+                    let [outer, inner] =
+                        [middle.moved(side, -half_height), middle.moved(side * (1.0 - 2.0 * EDGE), half_height)];
+                    self.canvas.bar(outer, inner, &colours::of_shade(shade), &tip);
+                }
                 if figure_width <= lattice.cell_width {
                     let style = if colours::is_dark(cell.shade) { ON_DARK } else { ON_LIGHT };
                     self.canvas.text(middle.moved(0.0, BASELINE), style, &cell.text, ROOM);
