@@ -63,7 +63,9 @@ impl Evaluator<'_> {
         }
         let shares_large_game = self.follows_large_game()
             && (self.memory.sharing_rows > 1 || self.memory.recording == Recording::ForRolling);
-        if !shares_large_game && let Some(answer) = self.on_board_within(TRIAL_WORK, start, wanted)? {
+        // A later row of a sweep builds on the board's answers, and would only repeat a trial that is cut short.
+        let trial_work = if self.memory.sharing_rows > 1 { SMALL_WORK } else { TRIAL_WORK };
+        if !shares_large_game && let Some(answer) = self.on_board_within(trial_work, start, wanted)? {
             return Ok(answer);
         }
         let solved = self.by_circuit(start, if wants_truth { Goal::Truth } else { Goal::Mean })?;

@@ -10,6 +10,7 @@ use crate::number::{Chance, Count, Need, Ratio, Rounding, Weight, Wide};
 
 /// The work of one row of a floating running sum.
 const RUNNING_SUM_WORK: usize = 8;
+const SHORT_COUNT_BITS: f64 = 128.0;
 
 impl Distribution {
     /// The probability of each of the [`outcomes`](Self::outcomes), as the nearest `f64`.
@@ -156,7 +157,9 @@ impl EachRow<'_> {
     fn open(&self) -> Result<RowValues> {
         let EachRow { table, view, need, meter, .. } = *self;
         // A floating percentage can be too near a tie to round correctly. If the counts are listed anyway, use them.
-        let needs_counts = need == Need::Fraction || (matches!(need, Need::Percent(_)) && table.unlisted().is_none());
+        // So too if they are short: one in six rows of a d60000 is such a tie, and each would be added up afresh.
+        let has_cheap_counts = table.unlisted().is_none() || table.bits() <= SHORT_COUNT_BITS;
+        let needs_counts = need == Need::Fraction || (matches!(need, Need::Percent(_)) && has_cheap_counts);
         let rounding = if let Need::Nearest(rounding) = need { rounding } else { Rounding::Wide };
         Ok(match needs_counts && table.is_exact() {
             true => RowValues::Counts(table.count_stream(view, meter)?),
