@@ -80,6 +80,9 @@ def test_a_long_fraction_prints():
     half = oddly.odds("15001d2", exact=True).exactly(22501)
     assert half == Fraction(math.comb(15001, 7500), 2**15001) == pickle.loads(pickle.dumps(half))
     assert repr(half).startswith("<Fraction of about 0.006514") and float(str(half)) == pytest.approx(half)
+    for result in [1 - half, half - 1, -half, half * half, 1 / half, half**2, sum([half, half])]:
+        assert float(str(result)) == pytest.approx(result)
+    assert str(half - half) == "0" and half + 0.5 == float(half) + 0.5
 
 
 def test_exact_and_float_are_kept_or_refused():

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from decimal import Context
 from fractions import Fraction
 from typing import Any, NoReturn
@@ -27,7 +28,7 @@ class Verdict:
 
 
 class _LongFraction(Fraction):
-    """Prints its first digits."""
+    """Prints its first digits, and so do the long results of arithmetic with it."""
 
     def __str__(self) -> str:
         return str(Context(prec=17).divide(self.numerator, self.denominator))
@@ -42,8 +43,23 @@ class _LongFraction(Fraction):
         return Fraction, (self.numerator, self.denominator)
 
 
+def _printable(exact: Fraction) -> Fraction:
+    bits = max(exact.numerator.bit_length(), exact.denominator.bit_length())
+    return exact if bits <= _PRINTABLE_BITS else _LongFraction(exact)
+
+
+def _with_printable_result(operator: Callable[..., Any]) -> Callable[..., Any]:
+    def apply(*operands: Any) -> Any:
+        result = operator(*operands)
+        return _printable(result) if isinstance(result, Fraction) else result
+
+    return apply
+
+
+_BINARY = ("add", "sub", "mul", "truediv", "mod", "pow")
+for _name in ("neg", "pos", "abs", *_BINARY, *(f"r{name}" for name in _BINARY)):
+    setattr(_LongFraction, f"__{_name}__", _with_printable_result(getattr(Fraction, f"__{_name}__")))
+
+
 def chance(answer: tuple[int, int] | float) -> Fraction | float:
-    if not isinstance(answer, tuple):
-        return answer
-    exact = Fraction(*answer)
-    return exact if exact.denominator.bit_length() <= _PRINTABLE_BITS else _LongFraction(exact)
+    return _printable(Fraction(*answer)) if isinstance(answer, tuple) else answer
