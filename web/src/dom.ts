@@ -29,10 +29,3 @@ export function reason(error: unknown): string {
 export function sentence(text: string): string {
   return text.replaceAll("`", "");
 }
-
-/** Cuts a long label in the middle, since a sweep's value stands at its end. */
-export function short(text: string, most: number): string {
-  const letters = [...text];
-  const end = Math.floor(0.4 * most);
-  return letters.length > most ? [...letters.slice(0, most - end - 1), "…", ...letters.slice(-end)].join("") : text;
-}

@@ -8,9 +8,11 @@ const CHOICES = {
   dialect: ["default", "roll20", "foundry", "avrae"],
   view: ["normal", "at-least", "at-most"],
   arrangement: ["side-by-side", "transposed", "summary"],
+  /** The chance that is asked of `total`. */
+  asked: ["at-least", "at-most", "normal"],
 } as const;
 
-export type State = { text: string; sweep: string; fractions: boolean; choices: boolean; position: string; simulate: boolean } & {
+export type State = { text: string; sweep: string; fractions: boolean; choices: boolean; position: string; simulate: boolean; all: boolean; total: string } & {
   -readonly [Field in keyof typeof CHOICES]: (typeof CHOICES)[Field][number];
 };
 
@@ -21,6 +23,9 @@ export const BLANK: State = {
   choices: false,
   position: "",
   simulate: false,
+  all: false,
+  total: "",
+  asked: "at-least",
   language: "auto",
   dialect: "default",
   view: "normal",

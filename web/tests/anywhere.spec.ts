@@ -38,7 +38,7 @@ for (const colorScheme of ["light", "dark"]) {
       await page.getByLabel("Strategy").first().check();
       await expect(page.locator("#strategy")).toBeVisible();
       await expectSound();
-      for (const dialog of ["My sheets", "Examples", "Syntax"]) {
+      for (const dialog of ["My sheets", "Examples", /^Syntax/]) {
         await press(page, dialog);
         await expectSound();
         await page.keyboard.press("Escape");

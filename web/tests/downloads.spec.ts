@@ -1,5 +1,5 @@
 import { expect, test } from "@playwright/test";
-import { choose, downloaded, oddly, open, write } from "./page";
+import { cells, choose, downloaded, oddly, open, write } from "./page";
 
 test("downloads are the command line's files, for counts beyond a machine word too", async ({ page }) => {
   const program = "output 70d6 output [highest 9 of 40d20] output 45d{1,1,2,5} + 30d4";
@@ -32,7 +32,7 @@ test("a download is not dropped for another, or for typing", async ({ page }) =>
   const names = [];
   page.on("download", (file) => names.push(file.suggestedFilename()));
   await open(page, "1000d6", "&fractions=true");
-  await page.locator("[data-format]").evaluateAll((buttons) => buttons.forEach((button) => button.click()));
+  await page.locator("[data-format]:visible").evaluateAll((buttons) => buttons.forEach((button) => button.click()));
   await write(page, "d2");
   await expect.poll(() => names.toSorted()).toEqual(["1000d6.csv", "1000d6.json", "1000d6.svg"]);
   await expect(page.locator("#figures")).toContainText("mean 1.50");
@@ -47,4 +47,24 @@ test("the odds and the strategy each have a download", async ({ page }) => {
   await write(page, "3d6");
   await expect(page.locator("#download-strategy")).toBeHidden();
   expect((await downloaded(page, "CSV")).text).toBe(oddly(["run", "-", "--format", "csv"], "3d6"));
+});
+
+test("a grid downloads as that grid, and in tidy form too", async ({ page }) => {
+  const sheet = "# Grid\nset a = 1..2\nset b = 1..2\nd4 + b > a + 1";
+  await open(page, sheet);
+  expect((await downloaded(page, /^CSV/)).text).toBe('"a \\ b",1,2\n1,0.75,1.0\n2,0.5,0.75\n');
+  expect(await downloaded(page, "Tidy CSV")).toEqual({ name: "grid-tidy.csv", text: oddly(["run", "-", "--format", "tidy"], sheet) });
+  await write(page, "3d6");
+  await expect(page.locator("#download-tidy")).toBeHidden();
+});
+
+test("Fractions shows what the file holds, or says why it cannot", async ({ page }) => {
+  await open(page, "2d6", "&fractions=true&view=at-least");
+  expect((await cells(page))[1]).toEqual(["3", "35", "35/36", "5.56%", "97.22%"]);
+  expect((await downloaded(page, "CSV")).text).toMatch(/\n3,[\d.]+,35,36\n/);
+  await write(page, "40d6");
+  await expect(page.locator("#table")).toContainText(`out of ${6n ** 40n} ways`);
+  expect((await cells(page))[5][2]).toMatch(/^\d+\/\d+$/);
+  await write(page, "3d6!");
+  await expect(page.locator("#remarks")).toContainText("cannot be exact");
 });

@@ -144,7 +144,7 @@ test("every function that is offered is the engine's, and the syntax card has ev
   const called = Object.entries(WORDS.rolls.functions).filter(([, use]) => use.startsWith("("));
   expect(called.map(([name]) => name).filter(unknown)).toEqual([]);
   await open(page);
-  const card = await page.locator("#syntax :is(dt, dd)").allTextContents();
+  const card = await page.locator("#forms button").allTextContents();
   const words = Object.values(WORDS).flatMap(({ keywords, functions }) => Object.keys({ ...keywords, ...functions }));
   expect(words.filter((word) => !card.join(" ").split(/\W+/).includes(word))).toEqual([]);
 });
@@ -208,7 +208,7 @@ test.describe("on a phone", () => {
     const smallest = (controls) => Math.min(...controls.flatMap((control) => [control.offsetWidth, control.offsetHeight]));
     expect(await page.locator("button:visible, select:visible, .choice label, .stepper input").evaluateAll(smallest)).toBeGreaterThanOrEqual(44);
     await press(page, "Syntax");
-    await page.locator("#syntax dd").last().scrollIntoViewIfNeeded();
+    await page.locator("#forms button").last().scrollIntoViewIfNeeded();
     await expect(page.getByRole("button", { name: "Close" })).toBeInViewport({ ratio: 1 });
   });
 });

@@ -27,6 +27,14 @@ export function secondBuild({ isPageAlone = false } = {}) {
   return second.set("offline.js", worker);
 }
 
+/** The build under the worker of an earlier release, which kept a redirected or a short page for good. */
+export function earlierBuild() {
+  const files = built();
+  const { digests } = JSON.parse(/^const BUILD = (.*);/.exec(files.get("offline.js"))[1]);
+  const build = { version: "earlier", digests, named: [] };
+  return files.set("offline.js", `const BUILD = ${JSON.stringify(build)};\n${readFileSync("tests/earlier-worker.js")}`);
+}
+
 /** `trouble` may be set to "hang", or to a status. `detours` gives a path a status, or another path to redirect to. */
 export async function host(detours = {}) {
   const site = { files: built(), trouble: undefined };

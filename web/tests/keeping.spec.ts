@@ -247,7 +247,7 @@ test("a reload keeps an example, Back returns to the link before it, and saving 
   await page.reload();
   await expect(page.locator("#sheet-name")).toContainText("Craps");
   await expect(page.getByLabel("At least")).toBeChecked();
-  await press(page, "Syntax");
+  await press(page, "How it works");
   await page.goBack();
   await expect(page.locator("dialog[open]")).toHaveCount(0);
   await expect(editor(page)).toHaveText("# Theirsd8");

@@ -3,7 +3,7 @@ import { expect, test } from "@playwright/test";
 import { cells, choose, editor, open, press, write } from "./page";
 
 const STATE = { text: "(n)d4r1", sweep: "n=1", fractions: true, language: "rolls", dialect: "roll20", view: "at-most", arrangement: "transposed" };
-const TABLE = [["(n)d4r1 (n=1)", "1/3 = 33.33%", "2/3 = 66.67%", "1 = 100.00%", "3.00", "0.82"]];
+const TABLE = [["(n)d4r1", "1/3 = 33.33%", "2/3 = 66.67%", "1 = 100.00%", "3.00", "0.82"]];
 
 test("a link holds the whole state", async ({ page, context }) => {
   await context.grantPermissions(["clipboard-read", "clipboard-write"]);

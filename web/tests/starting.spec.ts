@@ -1,5 +1,5 @@
 import { test as base, expect } from "@playwright/test";
-import { host, secondBuild } from "./host";
+import { earlierBuild, host, secondBuild } from "./host";
 import { cells, editor, write } from "./page";
 
 const test = base.extend({
@@ -95,20 +95,32 @@ test("an emptied cache is filled again", async ({ page, site }) => {
   await expectToWork(page, 2);
 });
 
-test("a browser that holds a dead page takes the next build", async ({ page, site }) => {
-  await page.evaluate(async () => {
-    const cache = await caches.open((await caches.keys())[0]);
-    await cache.put("index.html", new Response("Dead", { headers: { "content-type": "text/html" } }));
+const WRECKS = {
+  "a redirect": { detours: { "/": "/index.html" }, spoil: () => undefined },
+  "a short page": { detours: {}, spoil: (files) => files.set("index.html", files.get("index.html").subarray(0, 4096)) },
+};
+for (const [cause, { detours, spoil }] of Object.entries(WRECKS)) {
+  test(`a browser whose earlier worker holds ${cause} takes the next build, and keeps its sheets`, async ({ page }) => {
+    const site = await host(detours);
+    const present = site.files;
+    site.files = new Map([...present].filter(([name]) => name !== "offline.js"));
+    await page.goto(site.url);
+    await write(page, "# Mine\nd7");
+    await expect(page.locator("#saved")).toHaveText("Saved");
+    site.files = earlierBuild();
+    spoil(site.files);
+    await page.evaluate(() => navigator.serviceWorker.register("offline.js"));
+    await page.waitForFunction(() => navigator.serviceWorker.controller);
+    const visit = async () => {
+      await page.goto(site.url);
+      await expect(page.locator("#figures")).toContainText("mean 4.00", { timeout: 3000 });
+    };
+    await expect(visit()).rejects.toThrow();
+    site.files = present;
+    await expect(visit).toPass();
+    site.close();
   });
-  await page.reload();
-  await expect(page.locator("body")).toHaveText("Dead");
-  site.files = secondBuild();
-  await expect(async () => {
-    await page.reload();
-    await expect(page.locator("footer")).toContainText("Second build", { timeout: 3000 });
-  }).toPass();
-  await expectToWork(page, 2);
-});
+}
 
 test.describe("on a first visit", () => {
   test.use({ serviceWorkers: "block" });

@@ -99,6 +99,7 @@ impl Output {
         }
         output.sweep = self.sweep.as_ref().map(|sweep| SweepPoint { roll, values: sweep.values.clone() });
         output.is_percent = field.is_percent;
+        output.span = self.span;
         output.study = self.study.clone();
         output.caveats = self.caveats.clone();
         output.given = self.given.clone();

@@ -68,9 +68,9 @@ pub struct Layout {
     pub(super) width: Option<usize>,
     #[doc(hidden)]
     pub tiny_as: TinyAs,
-    /// Whether each CSV heading over running chances says so, as in `3d6 (at least)`.
+    /// On the web page, tables can scroll, and a CSV holds what they show: a grid, or `3d6 (at least)`.
     #[doc(hidden)]
-    pub names_view: bool,
+    pub is_for_page: bool,
 }
 
 impl Layout {

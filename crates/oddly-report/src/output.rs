@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use oddly_core::distribution::{
     Distribution, EachRow, Event, GeometricTail, Moments, OpenEnds, Share, TrueMoments, View,
 };
-use oddly_core::error::{Code, Error, Result};
+use oddly_core::error::{Code, Error, Result, Span};
 use oddly_core::meter::Meter;
 use oddly_core::number::{Chance, Need};
 use oddly_core::options::{Options, Question};
@@ -116,6 +116,9 @@ pub struct Output {
     /// The roll respelled without ambiguity.
     #[doc(hidden)]
     pub spelled: Option<String>,
+    /// Where the roll stands in its sheet. It is not stored.
+    #[doc(hidden)]
+    pub span: Option<Span>,
     #[doc(hidden)]
     pub sweep: Option<SweepPoint>,
     #[doc(hidden)]
@@ -160,6 +163,7 @@ impl Output {
             statistics: None,
             answers: Vec::new(),
             spelled: None,
+            span: None,
             sweep: None,
             caveats: Vec::new(),
             given: None,

@@ -25,11 +25,15 @@ struct Showing {
     view: String,
     arrangement: String,
     fractions: bool,
+    #[serde(default)]
+    all: bool,
 }
 
 impl Showing {
     fn layout(&self, format: Format) -> Result<Layout, Error> {
         let layout = page::layout().format(format).view(self.view.parse()?).counts(self.fractions);
+        // A picture leaves points out, however many rows the table has.
+        let layout = layout.all(self.all && format != Format::Svg);
         Ok(layout.transpose(self.arrangement == "transposed").summary(self.arrangement == "summary"))
     }
 }
@@ -42,7 +46,14 @@ fn read<'a, T: Deserialize<'a>>(json: &'a str) -> Result<T, String> {
 #[wasm_bindgen]
 #[derive(Default)]
 pub struct Engine {
-    report: Option<Report>,
+    held: Option<Held>,
+}
+
+struct Held {
+    text: String,
+    /// For the downloads.
+    report: Report,
+    shown: Report,
 }
 
 #[wasm_bindgen]
@@ -58,9 +69,9 @@ impl Engine {
     pub fn solve(&mut self, problem: &str) -> Result<String, String> {
         let problem: Problem = read(problem)?;
         // The last report's memory is freed before the next is made.
-        self.report = None;
+        self.held = None;
         let mut solved = problem.solve(options());
-        self.report = solved.report.take();
+        self.held = solved.report.take().map(|report| Held { text: problem.text, shown: page::shown(&report), report });
         serde_json::to_string(&solved).map_err(|error| error.to_string())
     }
 
@@ -69,13 +80,13 @@ impl Engine {
         Ok(read::<Problem>(problem)?.roll(seed.into(), options()).to_string())
     }
 
-    fn report(&self) -> Result<&Report, String> {
-        self.report.as_ref().ok_or_else(|| "there is no result yet".into())
+    fn held(&self) -> Result<&Held, String> {
+        self.held.as_ref().ok_or_else(|| "there is no result yet".into())
     }
 
-    /// The report as `json`, `csv` or `svg`.
+    /// The report as `json`, `csv`, `tidy` or `svg`.
     pub fn render(&self, format: &str, showing: &str) -> Result<String, String> {
-        let report = self.report()?;
+        let report = &self.held()?.report;
         let showing: Showing = read(showing)?;
         let rendered = format.parse().and_then(|format| report.render(&showing.layout(format)?, &options()));
         rendered.map_err(|error| error.to_string())
@@ -83,7 +94,7 @@ impl Engine {
 
     /// One page of the table model. A panel is a stretch of its columns.
     pub fn table(&self, showing: &str, page: u32, panel: u32) -> Result<String, String> {
-        let report = self.report()?;
+        let report = &self.held()?.shown;
         let layout = read::<Showing>(showing)?.layout(Format::Table);
         let table =
             layout.and_then(|layout| page::table_json(report, &layout, page as usize, panel as usize, &options()));
@@ -92,14 +103,17 @@ impl Engine {
 
     /// The chart model.
     pub fn chart(&self, showing: &str) -> Result<String, String> {
-        let report = self.report()?;
+        let report = &self.held()?.shown;
         let layout = read::<Showing>(showing)?.layout(Format::Svg);
         layout.and_then(|layout| page::chart_json(report, &layout, &options())).map_err(|error| error.to_string())
     }
 
-    /// The chief figures of the first outputs.
-    pub fn briefs(&self) -> Result<String, String> {
-        page::briefs_json(self.report()?, &options()).map_err(|error| error.to_string())
+    /// The chief figures of the first outputs. If `total` is a number, they start with its chance in this view.
+    pub fn briefs(&self, view: &str, total: &str) -> Result<String, String> {
+        let Held { text, shown, .. } = self.held()?;
+        let briefs =
+            view.parse().and_then(|view| page::briefs_json(shown, text, view, total.trim().parse().ok(), &options()));
+        briefs.map_err(|error| error.to_string())
     }
 }
 

@@ -12,7 +12,7 @@ const LONGEST_LOG: usize = 2000;
 
 #[derive(Deserialize)]
 pub struct Problem {
-    text: String,
+    pub text: String,
     /// `auto`, `rolls` or `anydice`.
     language: String,
     dialect: String,
@@ -69,11 +69,13 @@ impl Problem {
         solved
     }
 
-    /// Fractions stay ticked from one roll to the next. A roll that can have none, such as `d6!`, is shown without them.
+    /// Fractions stay ticked from one roll to the next. A roll that can have none, such as `d6!`, is shown without them, and a note says why.
     fn report(&self, language: Language, options: Options) -> Result<Report, Error> {
         match shell::run_text(&self.text, language, &options) {
             Err(error) if error.is(Code::NeverExact) => {
-                shell::run_text(&self.text, language, &options.precision(Precision::Auto))
+                let mut report = shell::run_text(&self.text, language, &options.precision(Precision::Auto))?;
+                report.notes.push(Note::clone(&error));
+                Ok(report)
             }
             report => report,
         }

@@ -10,7 +10,7 @@ pub fn as_control(setting: Setting) -> Option<String> {
         Setting::Simulate => "the Simulate tick".into(),
         Setting::Dialect(name) => format!("the {} dialect", capitalised(name)),
         Setting::Set { name, value } => format!("{name}={value} in Sweep"),
-        Setting::EveryRow => "the CSV download".into(),
+        Setting::EveryRow => "ticking Every row".into(),
         Setting::AtLeast => "a comparison such as 3d6 >= 15".into(),
         Setting::Program => "AnyDice in the language menu".into(),
         Setting::Sheet => "Rolls in the language menu".into(),

@@ -22,7 +22,7 @@ fn solve(engine: &mut Engine, text: &str, changes: Value) -> Value {
 fn means(text: &str, changes: Value) -> Value {
     let mut engine = Engine::new();
     assert_eq!(solve(&mut engine, text, changes)["errors"], json!([]), "{text}");
-    parsed(engine.briefs())["briefs"]
+    parsed(engine.briefs("normal", ""))["briefs"]
         .as_array()
         .unwrap()
         .iter()
@@ -90,7 +90,7 @@ fn a_hint_names_a_control_and_never_a_limit_that_the_page_cannot_raise() {
 fn a_brief_has_the_chance_of_yes_or_of_each_name_and_takes_records_apart() {
     let mut engine = Engine::new();
     solve(&mut engine, "Hit: d4 > 1\nDuel: d2 vs d2\nBoth: {a: d2, b: 3}", json!({}));
-    let briefs = parsed(engine.briefs())["briefs"].take();
+    let briefs = parsed(engine.briefs("normal", ""))["briefs"].take();
     assert_eq!(briefs[0]["figures"], json!([{"name": "", "text": "75.00%"}]));
     assert_eq!(briefs[1]["figures"][1], json!({"name": "tie", "text": "50.00%"}));
     assert_eq!([&briefs[2]["label"], &briefs[2]["figures"][0]["text"]], ["Both: a", "1.50"]);
@@ -100,7 +100,7 @@ fn a_brief_has_the_chance_of_yes_or_of_each_name_and_takes_records_apart() {
 fn in_a_sweep_the_rolls_take_turns_and_the_likeliest_name_is_chief() {
     let mut engine = Engine::new();
     solve(&mut engine, "set n = 1..20\nA: d4 vs 4 * n\nB: d6 + n", json!({}));
-    let briefs = parsed(engine.briefs())["briefs"].take();
+    let briefs = parsed(engine.briefs("normal", ""))["briefs"].take();
     assert_eq!([0, 1, 2].map(|index| &briefs[index]["label"]), ["A (n=1)", "B (n=1)", "A (n=2)"]);
     let chief = |index: usize| &briefs[index]["figures"][briefs[index]["chief"].as_u64().unwrap() as usize]["name"];
     assert_eq!([chief(0), chief(1)], ["lose", "mean"]);
@@ -149,4 +149,73 @@ fn a_roll_with_no_last_result_is_shown_whatever_the_controls() {
     solve(&mut engine, "def wait = if d100000000 == 1 then 1 else 1 + wait; wait", json!({}));
     assert!(engine.table(PLAIN_VIEW, 0, 0).unwrap().contains("with no limit"));
     assert!(engine.chart(PLAIN_VIEW).unwrap().len() < 100_000);
+}
+
+fn view_with(changes: Value) -> String {
+    let mut view: Value = serde_json::from_str(PLAIN_VIEW).unwrap();
+    changes.as_object().unwrap().iter().for_each(|(control, value)| view[control] = value.clone());
+    view.to_string()
+}
+
+fn solved(text: &str, changes: Value) -> Engine {
+    let mut engine = Engine::new();
+    assert_eq!(solve(&mut engine, text, changes)["errors"], json!([]), "{text}");
+    engine
+}
+
+#[test]
+fn a_grid_downloads_as_that_grid() {
+    let engine = solved("set a = 1..3\nset b = 1..2\nd3 + b > a + 1", json!({}));
+    let thirds =
+        "\"a \\ b\",1,2\n1,0.6666666666666666,1.0\n2,0.3333333333333333,0.6666666666666666\n3,0.0,0.3333333333333333\n";
+    assert_eq!(engine.render("csv", PLAIN_VIEW).unwrap(), thirds);
+    assert!(engine.render("tidy", PLAIN_VIEW).unwrap().starts_with("output,a,b,outcome,probability\n"));
+    let long = solved("set n = 1..300\nmean(d(n))", json!({})).render("csv", PLAIN_VIEW).unwrap();
+    assert_eq!((long.lines().count(), long.lines().last()), (301, Some("300,150.5")));
+}
+
+#[test]
+fn fractions_are_of_the_chance_that_is_viewed() {
+    let view = view_with(json!({"view": "at-least", "fractions": true}));
+    let table = parsed(solved("2d6", json!({"fractions": true})).table(&view, 0, 0));
+    assert_eq!(table["head"], json!(["total", "ways at least", "fraction at least", "chance", "at least"]));
+    let cells = json!([{"text": "35"}, {"text": "35/36"}, {"text": "5.56%"}, {"text": "97.22%", "share": 35.0 / 36.0}]);
+    assert_eq!(table["lines"][1]["cells"], cells);
+
+    let table = parsed(solved("40d6", json!({"fractions": true})).table(&view, 0, 0));
+    assert_eq!(table["head"][2], "fraction at least");
+    assert_eq!(table["footnotes"][0], format!("out of {} ways", 6u128.pow(40)));
+    assert_eq!(solve(&mut Engine::new(), "3d6!", json!({"fractions": true}))["notes"][0]["code"], "never-exact");
+}
+
+#[test]
+fn every_row_of_a_table_that_is_too_long_to_hold_has_a_page() {
+    let engine = solved("d60000", json!({}));
+    assert_eq!(parsed(engine.table(PLAIN_VIEW, 0, 0))["is_folded"], true);
+    let page = parsed(engine.table(&view_with(json!({"all": true})), 299, 0));
+    assert_eq!(
+        [&page["pages"], &page["lines"][0]["label"], &page["is_folded"]],
+        [&json!(300), &json!("59801"), &json!(false)]
+    );
+    let page = parsed(solved("d1000000000", json!({})).table(&view_with(json!({"all": true})), 0, 0));
+    assert!(page["pages"] == 1 && page["footnotes"].to_string().contains("the CSV download shows every row"), "{page}");
+}
+
+#[test]
+fn a_brief_knows_its_line_answers_a_question_and_leaves_out_what_the_editor_shows() {
+    let engine = solved("set n = 8\nset m = 1..2\n# 🎲\nFire: (n)d6\nd2 + m +\n  n", json!({}));
+    let briefs = parsed(engine.briefs("at-least", "30"))["briefs"].take();
+    assert_eq!([&briefs[0]["label"], &briefs[1]["label"]], ["Fire", "d2 + m + n (m=1)"]);
+    assert_eq!([&briefs[0]["line"], &briefs[1]["line"]], [4, 6]);
+    assert_eq!(briefs[0]["figures"][0], json!({"name": "at least 30", "text": "38.02%"}));
+}
+
+#[test]
+fn a_heat_map_stays_beside_other_outputs() {
+    for sheet in ["{a: d2, b: d3}", "set a = 1..3\nset b = 1..2\nd4 + b > a"] {
+        for other in ["d6", "d6 > 2", "set c = 1..4\nd(c)", "mean(d6)"] {
+            let chart = parsed(solved(&format!("{sheet}\n{other}"), json!({})).chart(PLAIN_VIEW));
+            assert_eq!(chart["shape"], "heat", "{sheet}\n{other}");
+        }
+    }
 }

@@ -24,11 +24,11 @@ function labelOf(rewrite: string, replaced: string): (Node | string)[] {
 export class Editor {
   private readonly painter = new Compartment();
   /** What the engine last took the text for. */
-  private language: Language = "rolls";
+  language: Language = "rolls";
   private readonly view: EditorView;
   private readonly extensions: Extension;
 
-  constructor(onEdit: (text: string, isTyped: boolean) => void) {
+  constructor(onEdit: (text: string, isTyped: boolean) => void, private readonly onLine: (line: number) => void) {
     this.extensions = [
       lineNumbers(),
       history(),
@@ -41,6 +41,7 @@ export class Editor {
       EditorView.lineWrapping,
       EditorView.contentAttributes.of({ "aria-label": "Rolls or an AnyDice program", tabindex: "0" }),
       EditorView.updateListener.of((update) => {
+        onLine(update.state.doc.lineAt(update.state.selection.main.head).number);
         if (!update.docChanged) return;
         // The places of the remarks on show are out of date until the next answer.
         for (const button of byId("remarks").querySelectorAll("button")) button.disabled = true;
@@ -54,6 +55,7 @@ export class Editor {
   /** Shows another sheet. Undo does not go back beyond this, and `onEdit` is not told. */
   load(text: string): void {
     this.view.setState(EditorState.create({ doc: text, extensions: this.extensions }));
+    this.onLine(1);
     byId("remarks").replaceChildren();
   }
 
@@ -63,6 +65,13 @@ export class Editor {
 
   replace(from: number, to: number, insert: string): void {
     this.view.dispatch({ changes: { from, to, insert } });
+  }
+
+  /** Adds whole lines at the end, and puts the cursor after them. */
+  append(lines: string): void {
+    const { doc } = this.view.state;
+    const insert = doc.line(doc.lines).text.trim() === "" ? lines : `\n${lines}`;
+    this.view.dispatch({ changes: { from: doc.length, insert }, selection: { anchor: doc.length + insert.length }, scrollIntoView: true });
   }
 
   clearRemarks(): void {

@@ -1,69 +1,97 @@
-// A stepper for each `set` with one value, as in `set ac = 15` or `set rate = 30%`. It edits that number in the text.
+// A control for each `set`: a stepper for `set ac = 15` or `set rate = 30%`, and a menu for named values.
 
 import { byId, make } from "../dom";
 import type { State } from "../state";
+import { type Control, controlsOf, labelOf } from "./settings";
 
-const SETTING = /(?<=(?:^|;)[ \t]{0,40}set +(\p{L}[\p{L}\p{N}_]{0,60}) *= *)[-+]?\d{1,15}(?=(%?)[ \t]*(?:$|;))/gimu;
-const COMMENT = /#.*/g;
-const WHOLE_NUMBER = /^-?\d{1,15}$/;
-const MOST_STEPPERS = 12;
+const NUMBER = /^-?\d{1,15}(\.\d{1,6})?$/;
 
-interface Setting {
-  name: string;
-  value: string;
-  /** A percent sign, or nothing. */
-  unit: string;
-  /** Where the value starts in the text. */
-  from: number;
+interface Actions {
+  /** Edits the text. */
+  replace(from: number, to: number, value: string): void;
+  /** Fills the Sweep box, which overrules a `set`. */
+  sweep(sweep: string): void;
 }
 
-/** The Sweep box overrules a `set`, so a stepper for the same name would do nothing. */
-function settingsOf({ text, sweep }: State): Setting[] {
-  const swept = sweep.split(";").map((part) => part.split("=")[0]?.trim());
-  const code = text.replace(COMMENT, (comment) => " ".repeat(comment.length));
-  const settings = [...code.matchAll(SETTING)].map(({ 0: value, 1: name = "", 2: unit = "", index }) => ({ name, value, unit, from: index }));
-  return settings.filter(({ name }) => !swept.includes(name)).slice(0, MOST_STEPPERS);
+const nameIn = (part: string): string => part.split("=")[0]?.trim() ?? "";
+
+/** A step changes the last digit: 1.5 goes to 1.6. */
+function stepped(number: string, steps: number): string {
+  const decimals = number.split(".")[1]?.length ?? 0;
+  return ((Math.round(Number(number) * 10 ** decimals) + steps) / 10 ** decimals).toFixed(decimals);
 }
 
 export class Steppers {
-  private settings: Setting[] = [];
-  private boxes: HTMLInputElement[] = [];
+  private controls: Control[] = [];
+  private boxes: (HTMLInputElement | HTMLSelectElement)[] = [];
+  /** The parts of the Sweep box. */
+  private swept: string[] = [];
 
-  constructor(private readonly replace: (from: number, to: number, value: string) => void) {}
+  constructor(private readonly actions: Actions) {}
 
-  /** The steppers stay while their names do, so that the one in use keeps the focus. */
-  show(state: State): void {
-    const names = (): string => this.settings.map(({ name, unit }) => name + unit).join();
-    const before = names();
-    this.settings = settingsOf(state);
-    if (names() !== before) {
-      this.boxes = this.settings.map(({ name }) => make("input", { type: "number", ariaLabel: name }));
-      byId("steppers").replaceChildren(...this.boxes.map((box, index) => this.stepper(box, index)));
+  /** The controls stay while only their values change, so that the one in use keeps the focus. */
+  show({ text, sweep }: State): void {
+    const shape = (): string => JSON.stringify(this.controls.map((control) => [control.name, control.kind === "number" ? control.unit : control.options]));
+    const before = shape();
+    this.swept = sweep.split(";").filter((part) => part.trim() !== "");
+    this.controls = controlsOf(text).filter((control) => this.valueOf(control) !== undefined);
+    if (shape() !== before) {
+      this.boxes = [];
+      byId("steppers").replaceChildren(...this.controls.map((control, index) => this.element(control, index)));
     }
-    for (const [index, box] of this.boxes.entries()) {
-      const value = this.numberAt(index);
-      if (box.value !== value) box.value = value;
+    this.fillBoxes();
+  }
+
+  /** Nothing if the Sweep box overrules the control. */
+  private valueOf(control: Control): string | undefined {
+    const swept = this.swept.find((part) => nameIn(part) === control.name)?.replace(/^[^=]*=/, "").trim();
+    if (control.kind === "pick") return swept === undefined ? "" : control.options.find((option) => option === swept);
+    if (swept !== undefined) return undefined;
+    // A box for numbers takes no plus sign.
+    return control.kind === "number" ? control.number.replace("+", "") : control.values[0];
+  }
+
+  private fillBoxes(): void {
+    for (const [index, control] of this.controls.entries()) {
+      const box = this.boxes[index];
+      const value = this.valueOf(control) ?? "";
+      if (box && box.value !== value) box.value = value;
     }
   }
 
-  /** A box for numbers takes no plus sign. */
-  private numberAt(index: number): string {
-    return this.settings[index]?.value.replace("+", "") ?? "";
+  private set(index: number, value: string): void {
+    const control = this.controls[index];
+    if (control?.kind === "pick") {
+      const others = this.swept.filter((part) => nameIn(part) !== control.name).map((part) => part.trim());
+      this.actions.sweep([...others, ...(value ? [`${control.name}=${value}`] : [])].join("; "));
+    } else if (control) {
+      const old = control.kind === "number" ? control.number : (control.values[0] ?? "");
+      this.actions.replace(control.from, control.from + old.length, value);
+    }
   }
 
-  private stepper(box: HTMLInputElement, index: number): HTMLElement {
-    const { name = "", unit = "" } = this.settings[index] ?? {};
-    const set = (value: string): void => {
-      const setting = this.settings[index];
-      if (setting && WHOLE_NUMBER.test(value)) this.replace(setting.from, setting.from + setting.value.length, value);
-    };
-    const button = (sign: string, verb: string, step: number): HTMLElement => {
-      const onclick = (): void => set(String(Number(this.settings[index]?.value) + step));
-      return make("button", { ariaLabel: `${verb} ${name}`, onclick }, sign);
-    };
+  private element(control: Control, index: number): HTMLElement {
+    const parts = control.kind === "number" ? this.stepper(control.name, control.unit, index) : [this.menu(control, index)];
+    return make("div", { className: "stepper" }, make("code", {}, control.name), ...parts);
+  }
+
+  private menu({ name, kind, options }: Control & { options: string[] }, index: number): HTMLElement {
+    const all = kind === "pick" ? [make("option", { value: "" }, "all")] : [];
+    const menu = make("select", { ariaLabel: name }, ...all, ...options.map((value) => make("option", { value }, labelOf(value))));
+    menu.onchange = (): void => this.set(index, menu.value);
+    this.boxes.push(menu);
+    return menu;
+  }
+
+  private stepper(name: string, unit: string, index: number): (HTMLElement | string)[] {
+    const box = make("input", { type: "number", step: "any", ariaLabel: name });
+    const set = (value: string): void => void (NUMBER.test(value) && this.set(index, value));
+    const button = (sign: string, verb: string, steps: number): HTMLElement =>
+      make("button", { ariaLabel: `${verb} ${name}`, onclick: (): void => set(stepped(box.value, steps)) }, sign);
     box.oninput = (): void => set(box.value);
-    box.onblur = (): void => void (box.value = this.numberAt(index));
+    box.onblur = (): void => this.fillBoxes();
     box.onfocus = (): void => box.select();
-    return make("div", { className: "stepper" }, make("code", {}, name), button("−", "Lower", -1), box, unit, button("+", "Raise", 1));
+    this.boxes.push(box);
+    return [button("−", "Lower", -1), box, unit, button("+", "Raise", 1)];
   }
 }

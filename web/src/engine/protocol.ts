@@ -35,7 +35,7 @@ export interface TablePart {
   title: string | null;
   subtitle: string | null;
   head: string[];
-  lines: { label: string; cells: Cell[]; bar?: number }[];
+  lines: { label: string; cells: Cell[] }[];
   footnotes: string[];
   is_strategy: boolean;
 }
@@ -45,6 +45,10 @@ export interface Page extends TablePart {
   further: TablePart[];
   /** How exact the outputs are, and their caveats. */
   remarks: string;
+  /** Whether its CSV is a grid. */
+  has_grid: boolean;
+  /** Whether Every row would show more. */
+  is_folded: boolean;
   page: number;
   pages: number;
   panel: number;
@@ -60,12 +64,16 @@ export interface Brief {
   figures: { name: string; text: string }[];
   /** The index of the figure to show where there is room for only one. */
   chief: number;
+  /** The line of the sheet in which its roll ends, counted from 1. A program's outputs have none. */
+  line: number | null;
 }
 
 export interface Briefs {
   briefs: Brief[];
   /** Whether every output has one. */
   is_whole: boolean;
+  /** Whether the chance of a total can be asked for. */
+  has_totals: boolean;
 }
 
 /** The 95% interval of a simulated value. */
@@ -74,8 +82,8 @@ export type Interval = [low: number, high: number];
 /** One line, or the bars of one colour. */
 export interface Series {
   name: string;
-  /** A place is a whole number of up to 64 bits, so it comes as text. */
-  points: [place: string, value: number, interval: Interval | null][];
+  /** A place is a whole number of up to 64 bits, so it comes as text. The last is the value as the table has it. */
+  points: [place: string, value: number, interval: Interval | null, text: string][];
   /** The points, by their index, that are not joined to the one before. */
   breaks: number[];
 }
@@ -84,6 +92,8 @@ export interface HeatCell {
   text: string;
   /** From 0 for the lowest value in the map to 1 for the highest. */
   shade: number;
+  /** If it is simulated, the shades of the two ends of its interval. */
+  ends: Interval | null;
 }
 
 export interface HeatMap {

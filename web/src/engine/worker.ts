@@ -34,8 +34,8 @@ function solve(state: State): Solved {
   return held.solved;
 }
 
-function showing({ view, arrangement, fractions }: State): string {
-  return JSON.stringify({ view, arrangement, fractions });
+function showing({ view, arrangement, fractions, all }: State): string {
+  return JSON.stringify({ view, arrangement, fractions, all });
 }
 
 const jobs: Jobs = {
@@ -47,7 +47,7 @@ const jobs: Jobs = {
     const odds = {
       chart: JSON.parse(engine.chart(showing(state))) as ChartModel,
       page: JSON.parse(engine.table(showing(state), page, panel)) as Page,
-      briefs: JSON.parse(engine.briefs()) as Briefs,
+      briefs: JSON.parse(engine.briefs(state.asked, state.total.toWellFormed())) as Briefs,
     };
     return { ...solved, odds };
   },

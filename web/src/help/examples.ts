@@ -21,7 +21,7 @@ function lines(...each: string[]): string {
 }
 
 /** What a first visit shows. */
-export const FIRST_EXAMPLE: State = { ...BLANK, text: lines("# Ability scores", "# One roll a line. Try changing them.", "4d6kh3", "3d6", "2d6+6") };
+export const FIRST_EXAMPLE: State = { ...BLANK, text: lines("# Ability scores", "# Compare to get a chance:", "4d6kh3 >= 15", "4d6kh3", "3d6") };
 
 const GAMES: Example[] = [
   { name: "Pig: when to stop", shows: "Best play, and its strategy as two rules", text: file("push-your-luck"), choices: true },
@@ -37,7 +37,7 @@ const GAMES: Example[] = [
 ];
 
 const DESIGNS: Example[] = [
-  { name: "D&D: ability scores", shows: "Three ways to roll, side by side", text: FIRST_EXAMPLE.text },
+  { name: "D&D: ability scores", shows: "Three ways to roll, side by side", text: lines("# Ability scores", "4d6kh3", "3d6", "2d6+6") },
   {
     name: "D&D: one attack",
     shows: "Step the armour and the bonus, and watch",

@@ -2,8 +2,8 @@
 
 import { byId, make, opens, reason } from "../dom";
 import { Runner, Stopped } from "../engine/runner";
-import { figure } from "../show/ink";
 
+const PERCENT = new Intl.NumberFormat("en", { style: "percent", maximumSignificantDigits: 4 });
 const ROW_EVERY_MS = 650;
 
 /** A cell of the table: the ways for so many dice to make a total. */
@@ -117,7 +117,7 @@ export class Lesson {
     const sum = sources.length > 1 ? `${sources.map((source) => source.textContent).join(" + ")} = ` : "";
     byId("lesson-sum").textContent = `Ways for ${dice}d${this.sides} to make ${total}: ${sum}${cell.textContent}`;
     const allWays = this.sides ** dice;
-    const chance = figure(Number(cell.textContent) / allWays, true);
+    const chance = PERCENT.format(Number(cell.textContent) / allWays);
     byId("lesson-chance").textContent = `The row adds up to ${allWays} ways, all equally likely. So the chance is ${cell.textContent} / ${allWays} = ${chance}.`;
     return cell;
   }

@@ -1,7 +1,7 @@
 // A link's fragment is `#v1=` and the state as JSON, in zlib's format and then base64url;
 // or, made by hand, `#q=` and the text, with any other field of the state after an `&`.
 
-import { checked, type State, VERSION } from "../state";
+import { BLANK, checked, type State, VERSION } from "../state";
 
 /** Four times the longest text that the engine takes. */
 const MOST_BYTES = 4 << 20;
@@ -48,8 +48,9 @@ function handMade(query: string): State {
   const fields = [...new URLSearchParams(query.replaceAll("+", "%2B"))];
   const last = fields.at(-1);
   if (last) last[1] = withoutPunctuation(last[1]);
-  const { q, fractions, choices, simulate, ...rest } = Object.fromEntries(fields);
-  return checked({ ...rest, text: q, fractions: fractions === "true", choices: choices === "true", simulate: simulate === "true" });
+  const typed = fields.map(([name, value]) => [name, typeof BLANK[name as keyof State] === "boolean" ? value === "true" : value]);
+  const { q, ...rest } = Object.fromEntries(typed) as Record<string, unknown>;
+  return checked({ ...rest, text: q });
 }
 
 export async function fromFragment(address: string): Promise<State> {

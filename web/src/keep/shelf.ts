@@ -1,7 +1,8 @@
 // The "My sheets" dialog: every sheet with its versions, the deleted ones, and the way to and from files.
 
-import { byId, make, reason, short } from "../dom";
+import { byId, make, reason } from "../dom";
 import { say } from "../message";
+import { short } from "../show/labels";
 import { BLANK, checked, type State } from "../state";
 import { askToPersist, exported, importSheets } from "./backup";
 import type { Desk } from "./desk";

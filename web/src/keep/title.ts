@@ -1,4 +1,4 @@
-import { short } from "../dom";
+import { short } from "../show/labels";
 
 const LONGEST = 80;
 

@@ -1,8 +1,9 @@
 // Level bars, which leave room for long names: win, tie and lose for `d20 vs d12`.
 
-import { make, short } from "../dom";
-import type { ChartModel, Interval } from "../engine/protocol";
-import { colour, figure } from "./ink";
+import { make } from "../dom";
+import type { ChartModel, Series } from "../engine/protocol";
+import { colour } from "./ink";
+import { allShort } from "./labels";
 
 const LABEL_LETTERS = 36;
 /** If any chance reaches this, or there is just one, a full bar is a certainty. Otherwise it is the highest chance. */
@@ -15,7 +16,7 @@ export function levelBars({ series, places, percent, measure }: ChartModel): HTM
   const isOutOfAll = percent && (highest >= LIKELY || values.length === 1);
   const span = isOutOfAll ? 1 : highest - lowest || 1;
 
-  const bar = (name: string, value: number, interval: Interval | null, ink: string): HTMLElement => {
+  const bar = (name: string, [, value, interval, text]: Series["points"][number], ink: string): HTMLElement => {
     const filled = make("i");
     filled.style.background = ink;
     filled.style.marginLeft = `${(100 * (Math.min(0, value) - lowest)) / span}%`;
@@ -27,13 +28,14 @@ export function levelBars({ series, places, percent, measure }: ChartModel): HTM
       whisker.style.width = `${(100 * (interval[1] - interval[0])) / span}%`;
       track.append(whisker);
     }
-    return make("dd", { title: name }, track, figure(value, percent));
+    return make("dd", { title: name }, track, text);
   };
+  const labels = allShort(places, LABEL_LETTERS);
   const group = (place: string, at: number): HTMLElement => {
     const bars = series.flatMap(({ name, points }, index) => {
-      return points.filter(([own]) => Number(own) === at).map(([, value, interval]) => bar(name || measure, value, interval, colour(index, series.length)));
+      return points.filter(([own]) => Number(own) === at).map((point) => bar(name || measure, point, colour(index, series.length)));
     });
-    return make("div", {}, make("dt", { title: place }, short(place, LABEL_LETTERS)), ...(bars.length > 0 ? bars : [make("dd")]));
+    return make("div", {}, make("dt", { title: place }, labels[at] ?? ""), ...(bars.length > 0 ? bars : [make("dd")]));
   };
   // Many bars scroll, so the keyboard must be able to reach them.
   return make("div", { className: "bars", tabIndex: 0, role: "group", ariaLabel: measure }, make("dl", {}, ...places.map(group)));

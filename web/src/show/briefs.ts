@@ -1,8 +1,9 @@
-// The chief figures: a headline over the chart, a legend under it, and on a phone a glance over the editor.
+// The chief figures: a headline over the chart, and a legend under it.
 
-import { byId, make, short } from "../dom";
+import { byId, make } from "../dom";
 import type { Brief, Briefs, ChartModel } from "../engine/protocol";
 import { colour, swatch } from "./ink";
+import { allShort } from "./labels";
 
 /** More outputs than this get no headline, which would push the chart away. */
 const IN_HEADLINE = 4;
@@ -10,8 +11,10 @@ const IN_HEADLINE = 4;
 const IN_LEGEND = 16;
 const LABEL_LETTERS = 40;
 
-function label(text: string, ink?: string): HTMLElement {
-  return make("span", { className: "label", title: text }, ...(ink ? [swatch(ink)] : []), short(text, LABEL_LETTERS));
+/** Each is cut to fit, and has its colour if `isInked`. */
+function labels(texts: string[], isInked: boolean): HTMLElement[] {
+  const swatches = (index: number): HTMLElement[] => (isInked ? [swatch(colour(index, texts.length))] : []);
+  return allShort(texts, LABEL_LETTERS).map((text, index) => make("span", { className: "label", title: texts[index] ?? "" }, ...swatches(index), text));
 }
 
 /** As in "mean 7.00 · deviation 2.42". */
@@ -20,42 +23,28 @@ function figures({ figures }: Brief): HTMLElement {
   return make("span", {}, ...parts);
 }
 
-/** A lone output shows all its figures, and each of several its chief one. */
-function glanceAt(briefs: Brief[]): HTMLElement[] {
-  const item = (caption: string, text: string): HTMLElement => make("li", {}, label(caption), make("b", {}, text));
-  const [only] = briefs;
-  if (only && briefs.length === 1 && only.figures.length > 0) {
-    const unnamed = only.figures.length === 1 ? (only.kind !== "roll" ? only.label : "chance") : "";
-    return only.figures.map(({ name, text }) => item(name || unnamed, text));
-  }
-  return briefs.map(({ short_label, figures, chief }) => {
-    const figure = figures[chief];
-    return item(figure?.name ? `${short_label}: ${figure.name}` : short_label, figure?.text ?? "below");
-  });
-}
-
-export function showInsteadOfGlance(text: string): void {
-  byId("glance").replaceChildren(make("li", { className: "instead" }, text));
-}
-
+/** Each line's name has the first figure of its roll beside it. */
 function legend({ series }: ChartModel, briefs: Brief[]): HTMLElement[] {
   const step = Math.ceil(series.length / IN_LEGEND);
+  const names = labels(series.map(({ name }) => name), true);
   const items = series.flatMap(({ name }, index) => {
     if (index % step !== 0 && index !== series.length - 1) return [];
-    const [mean] = briefs.find(({ short_label }) => short_label === name)?.figures ?? [];
-    return [make("li", {}, label(name, colour(index, series.length)), mean?.name === "mean" ? ` mean ${mean.text}` : "")];
+    const { figures = [] } = briefs.find(({ short_label }) => short_label === name) ?? {};
+    const [first] = figures.some((figure) => figure.name === "mean") ? figures : [];
+    return [make("li", {}, names[index] ?? "", first ? ` ${first.name} ${first.text}` : "")];
   });
   return step > 1 ? [...items, make("li", {}, `${series.length} in all`)] : items;
 }
 
-export function showBriefs({ briefs, is_whole }: Briefs, chart: ChartModel): void {
+/** With `isAsked`, each roll's first figure answers a question, and so every brief is in the headline. */
+export function showBriefs({ briefs, is_whole, has_totals }: Briefs, chart: ChartModel, isAsked: boolean): void {
   const { series, below } = chart;
-  const headlined = is_whole && briefs.length <= IN_HEADLINE ? briefs : briefs.filter((brief) => brief.kind === "statement").slice(0, IN_HEADLINE);
+  const isAllInHeadline = (isAsked && has_totals) || (is_whole && briefs.length <= IN_HEADLINE);
+  const headlined = isAllInHeadline ? briefs : briefs.filter((brief) => brief.kind === "statement").slice(0, IN_HEADLINE);
   const isLegendToo = series.length > 1 && series.length === headlined.length && series.every(({ name }, index) => name === headlined[index]?.short_label);
-  const item = (brief: Brief, index: number): HTMLElement =>
-    make("li", {}, label(headlined.length > 1 ? brief.short_label : brief.label, isLegendToo ? colour(index, series.length) : undefined), figures(brief));
-  byId("figures").replaceChildren(...headlined.map(item));
+  const names = labels(headlined.map((brief) => (headlined.length > 1 ? brief.short_label : brief.label)), isLegendToo);
+  byId("figures").replaceChildren(...headlined.map((brief, index) => make("li", {}, names[index] ?? "", figures(brief))));
   byId("legend").replaceChildren(...(series.length > 1 && !isLegendToo ? legend(chart, is_whole ? briefs : []) : []));
   byId("below-legend").replaceChildren(...(below && below.series.length > 1 ? legend(below, []) : []));
-  byId("glance").replaceChildren(...glanceAt(briefs));
+  byId("question").hidden = !has_totals;
 }

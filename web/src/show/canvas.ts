@@ -3,13 +3,15 @@
 import uPlot from "uplot";
 import "uplot/dist/uPlot.min.css";
 
-import { make, short } from "../dom";
+import { make } from "../dom";
 import type { ChartModel } from "../engine/protocol";
-import { colour, figure, LETTER, swatch } from "./ink";
+import { colour, LETTER, swatch } from "./ink";
+import { allShort } from "./labels";
 import { type Plot, plot, roundNumbers, withPoint } from "./plot";
 
-/** The tip lists this many lines, the highest first. */
-const TIP_LINES = 8;
+/** The tip lists this many lines, the highest first, and counts the others. */
+const TIP_LINES = 16;
+const TIP_LETTERS = 30;
 /** With more lines than this, they are thin and have no dots. */
 const CROWD = 12;
 /** Lines of up to this many places have a dot on each. */
@@ -36,6 +38,8 @@ export class Canvas {
   private readonly tip = make("div", { className: "tip", hidden: true });
   private readonly plot: Plot;
   private readonly labels: Map<string, string>;
+  private readonly tipNames: string[];
+  private readonly placeNames: string[];
   /** The totals that a column stands for. Lines have none. */
   private readonly slot: number;
   private readonly drawn: uPlot;
@@ -44,6 +48,8 @@ export class Canvas {
     const { shape, series } = model;
     this.plot = plot(model);
     this.labels = new Map(model.labels);
+    this.tipNames = allShort(series.map(({ name }) => name), TIP_LETTERS);
+    this.placeNames = allShort(model.places, NAME_LETTERS);
     this.slot = typeof shape === "string" ? 0 : shape.columns / Number(this.plot.unit);
     const { low, high } = this.valueRange();
     // Chances can be too small for the library's own arithmetic, so it is given shares of the axis.
@@ -156,9 +162,8 @@ export class Canvas {
   /** A label of a place that has a point keeps all its digits. */
   private labelAt(x: number): string {
     const { places, origin, unit } = this.plot;
-    const name = this.nameOf(places[this.plot.x.indexOf(x)] ?? origin + BigInt(Math.round(x)) * unit);
-    // A tick between two fractions may have a decimal more than either.
-    return this.model.decimals > 0 ? name : short(name, this.longestLabel());
+    const place = places[this.plot.x.indexOf(x)] ?? origin + BigInt(Math.round(x)) * unit;
+    return this.placeNames[Number(place)] ?? this.nameOf(place);
   }
 
   private axes(): uPlot.Axis[] {
@@ -194,16 +199,16 @@ export class Canvas {
     this.tip.hidden = true;
     const place = this.plot.places[index ?? -1];
     if (index == null || place === undefined) return;
-    const { series, percent, measure } = this.model;
-    const here = series.flatMap(({ name }, line) => {
-      const value = this.plot.values[line]?.[index];
-      return value == null ? [] : [{ name: name || measure, value, ink: colour(line, series.length) }];
+    const { series, measure } = this.model;
+    const lines = series.map(({ points }, line) => {
+      const [, value = -Infinity, , text = "–"] = points.find(([own]) => own === String(place)) ?? [];
+      const row = make("div", {}, swatch(colour(line, series.length)), make("span", {}, this.tipNames[line] || measure), make("b", {}, text));
+      return { value, row };
     });
-    const row = ({ name, value, ink }: (typeof here)[number]): HTMLElement =>
-      make("div", {}, swatch(ink), make("span", {}, short(name, 30)), make("b", {}, figure(value, percent)));
-    const highestFirst = here.sort((a, b) => b.value - a.value);
-    this.tip.replaceChildren(make("strong", {}, this.nameOf(place)), ...highestFirst.slice(0, TIP_LINES).map(row));
-    this.tip.hidden = here.length === 0;
+    const rows = lines.sort((a, b) => b.value - a.value).map(({ row }) => row);
+    const more = rows.length > TIP_LINES ? [`and ${rows.length - TIP_LINES} lower`] : [];
+    this.tip.replaceChildren(make("strong", {}, this.nameOf(place)), ...rows.slice(0, TIP_LINES), ...more);
+    this.tip.hidden = lines.every(({ value }) => value === -Infinity);
     const isOnLeft = left > over.clientWidth / 2;
     this.tip.style.left = `${Math.max(-50, isOnLeft ? left - this.tip.offsetWidth - 12 : left + 12)}px`;
   }

@@ -3,8 +3,8 @@
 import { byId } from "../dom";
 import type { State } from "../state";
 
-const FIELDS = ["language", "dialect", "sweep", "position"] as const;
-const TICKS = ["fractions", "choices", "simulate"] as const;
+const FIELDS = ["language", "dialect", "sweep", "position", "asked", "total"] as const;
+const TICKS = ["fractions", "choices", "simulate", "all"] as const;
 const RADIOS = [...byId("results").querySelectorAll<HTMLInputElement>("input[type=radio]")];
 /** Only a sheet that makes a choice has a strategy. */
 const CHOICE = /\b(best|worst)\s*\(/i;
@@ -22,5 +22,6 @@ export function showControls(state: State): void {
   for (const tick of TICKS) control(tick).checked = state[tick];
   for (const radio of RADIOS) radio.checked = state[radio.name as "view" | "arrangement"] === radio.value;
   byId("choices-control").hidden = !state.choices && !CHOICE.test(state.text);
+  if (state.all) byId("all-control").hidden = false;
   byId("position-control").hidden = !state.choices;
 }

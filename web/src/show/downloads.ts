@@ -7,20 +7,21 @@ import { say } from "../message";
 import type { State } from "../state";
 import { watched } from "./working";
 
-const TYPES: Record<string, string> = { csv: "text/csv", json: "application/json", svg: "image/svg+xml" };
+const TYPES: Record<string, string> = { csv: "text/csv", tidy: "text/csv", json: "application/json", svg: "image/svg+xml" };
 /** Excel takes a CSV for UTF-8 only if it starts with this. */
 const BYTE_ORDER_MARK = "\ufeff";
 
 /** A CSV that is all ASCII needs no mark. */
 function asFile(text: string, format: string): Blob {
-  const mark = format === "csv" && /\P{ASCII}/u.test(text) ? BYTE_ORDER_MARK : "";
+  const mark = TYPES[format] === "text/csv" && /\P{ASCII}/u.test(text) ? BYTE_ORDER_MARK : "";
   return new Blob([mark, text], { type: TYPES[format] });
 }
 
 /** As in `ability-scores-at-least.csv`. */
 function nameOf({ text, view, arrangement }: State, format: string): string {
   const running = view === "normal" ? "" : `-${view}`;
-  return `${fileStem(text)}${arrangement === "summary" ? "-summary" : running}.${format}`;
+  const ending = format === "tidy" ? "-tidy.csv" : `.${format}`;
+  return `${fileStem(text)}${arrangement === "summary" ? "-summary" : running}${ending}`;
 }
 
 /** With `choices`, a CSV holds the strategy in place of the odds. */

@@ -1,8 +1,9 @@
 // A heat map, as a table with a shade in each cell.
 
-import { make, short } from "../dom";
+import { make } from "../dom";
 import type { HeatCell, HeatMap } from "../engine/protocol";
 import { colour, LETTER } from "./ink";
+import { short } from "./labels";
 
 /** The darkest cell has this much of the chart's first colour, in percent. The page's text can be read on it in either theme. */
 const DARKEST = 62;
@@ -11,10 +12,15 @@ const LABEL_LETTERS = 16;
 /** What a cell takes beside its letters, in pixels. */
 const CELL_PADDING = 8;
 
+function tint(shade: number): string {
+  return `color-mix(in srgb, ${colour(0, 1)} ${LIGHTEST + shade * (DARKEST - LIGHTEST)}%, transparent)`;
+}
+
 function shaded(cell: HeatCell | null): HTMLElement {
   if (!cell) return make("td");
   const element = make("td", { title: cell.text }, cell.text);
-  element.style.background = `color-mix(in srgb, ${colour(0, 1)} ${LIGHTEST + cell.shade * (DARKEST - LIGHTEST)}%, transparent)`;
+  const [low, high] = cell.ends?.map(tint) ?? [];
+  element.style.background = cell.ends ? `linear-gradient(to right, ${low} 15%, ${tint(cell.shade)} 15% 85%, ${high} 85%)` : tint(cell.shade);
   return element;
 }
 

@@ -5,9 +5,10 @@ import type { Answer, Odds, Request, Solved } from "../engine/protocol";
 import { engine, Runner, Stopped } from "../engine/runner";
 import { say } from "../message";
 import { BLANK, problemOf, type State } from "../state";
-import { showBriefs, showInsteadOfGlance } from "./briefs";
+import { showBriefs } from "./briefs";
 import { Chart } from "./chart";
 import { downloadOdds, downloadStrategy } from "./downloads";
+import { Glance } from "./glance";
 import { chosenPage, showTables } from "./table";
 import { showProgress, watched } from "./working";
 
@@ -19,6 +20,7 @@ const PATIENCE_MS = 1000;
 type Tone = "good" | "estimate" | "bad" | "plain";
 
 export class Results {
+  readonly glance = new Glance();
   private readonly chart = new Chart("chart");
   private readonly below = new Chart("below");
   private readonly runner = new Runner(showProgress);
@@ -126,7 +128,7 @@ export class Results {
     const [error, ...later] = solved.errors;
     if (error) {
       this.showStatus("No result", "bad");
-      showInsteadOfGlance(later.length > 0 ? `${solved.errors.length} errors, listed under the editor` : sentence(error.message));
+      this.glance.say(later.length > 0 ? `${solved.errors.length} errors, listed under the editor` : sentence(error.message));
     } else {
       byId("answer").hidden = true;
       this.showStatus("Nothing to show yet", "plain");
@@ -138,7 +140,8 @@ export class Results {
     this.estimated = undefined;
     byId("answer").hidden = false;
     this.showStatus(page.remarks.replace(/^./, (first) => first.toUpperCase()), "good");
-    showBriefs(briefs, chart);
+    showBriefs(briefs, chart, this.wanted.total !== "");
+    this.glance.show(briefs.briefs);
     showTables(page);
     this.chart.draw(chart);
     this.below.draw(chart.below);
@@ -151,6 +154,6 @@ export class Results {
     if (this.isOtherSheet) byId("answer").hidden = true;
     byId("answer").inert = !isCurrent;
     byId("stale").hidden = isCurrent || Boolean(byId("answer").hidden);
-    if (!isCurrent) showInsteadOfGlance(text);
+    if (!isCurrent) this.glance.say(text);
   }
 }

@@ -1,7 +1,8 @@
 // The library's tables, a page at a time.
 
-import { byId, make, short } from "../dom";
-import type { Page, TablePart } from "../engine/protocol";
+import { byId, make } from "../dom";
+import type { Cell, Page, TablePart } from "../engine/protocol";
+import { allShort } from "./labels";
 
 /** Beyond any table, and within the engine's numbers. */
 const LAST_PAGE = 1e9;
@@ -19,22 +20,21 @@ function pager(id: string, current: number, count: number): void {
   Object.assign(byId<HTMLInputElement>(id), { value: String(current + 1), max: String(count) });
 }
 
-/** Each chance has a bar behind it. A line's own bar stands behind its first cell, unless its cells have theirs. */
+function headings(texts: string[], scope: "row" | "col"): HTMLElement[] {
+  return allShort(texts, innerWidth < 600 ? 20 : 36).map((text, index) => make("th", { scope, title: texts[index] ?? "" }, text));
+}
+
+/** A chance has a bar behind it. */
 function tableOf({ head, lines }: TablePart): HTMLElement {
-  const letters = innerWidth < 600 ? 20 : 36;
-  const heading = (text: string, scope: string): HTMLElement => make("th", { scope, title: text }, short(text, letters));
-  const peak = Math.max(Number.MIN_VALUE, ...lines.flatMap(({ cells, bar }) => [bar ?? 0, ...cells.map((cell) => cell.share ?? 0)]));
-  const cell = (text: string, share: number): HTMLElement => {
+  const peak = Math.max(Number.MIN_VALUE, ...lines.flatMap(({ cells }) => cells.map(({ share = 0 }) => share)));
+  const cell = ({ text, share = 0 }: Cell): HTMLElement => {
     const element = make("td", {}, text);
     element.style.setProperty("--share", String(share / peak));
     return element;
   };
-  const row = ({ label, cells, bar = 0 }: TablePart["lines"][number]): HTMLElement => {
-    const barColumn = cells.some(({ share }) => share !== undefined) ? undefined : 0;
-    return make("tr", {}, heading(label, "row"), ...cells.map(({ text, share }, column) => cell(text, column === barColumn ? bar : (share ?? 0))));
-  };
-  const headings = make("tr", {}, ...head.map((text) => heading(text, "col")));
-  return make("table", {}, make("thead", {}, headings), make("tbody", {}, ...lines.map(row)));
+  const labels = headings(lines.map(({ label }) => label), "row");
+  const rows = lines.map(({ cells }, index) => make("tr", {}, labels[index] ?? "", ...cells.map(cell)));
+  return make("table", {}, make("thead", {}, make("tr", {}, ...headings(head, "col"))), make("tbody", {}, ...rows));
 }
 
 function caption(title: string | null, subtitle: string | null): HTMLElement {
@@ -65,6 +65,8 @@ export function showTables(shown: Page): void {
   fill("strategy", elementsOf(parts.filter((part) => part.is_strategy), shown.remarks));
   fill("table", elementsOf(parts.filter((part) => !part.is_strategy), shown.remarks));
   byId("download-strategy").hidden = !parts.some((part) => part.is_strategy && part.lines.length > 0);
+  byId("download-tidy").hidden = !shown.has_grid;
+  byId("all-control").hidden = !shown.is_folded && !byId<HTMLInputElement>("all").checked;
   pager("page", shown.page, shown.pages);
   pager("panel", shown.panel, shown.panels);
 }

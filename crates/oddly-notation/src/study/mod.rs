@@ -152,6 +152,7 @@ fn in_row(mut output: Output, written: &tree::Output, values: Vec<(String, SetVa
         .as_ref()
         .map_or_else(|| written.label.clone(), |sweep| format!("{} ({})", sweep.roll, sweep.values_text()));
     output.spelled = Some(written.spelled.clone());
+    output.span = Some(written.span);
     output.sweep = sweep;
     output
 }

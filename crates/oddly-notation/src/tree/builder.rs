@@ -115,6 +115,7 @@ impl<'a> Builder<'a> {
         self.tree.outputs.push(Output {
             label: output.label.clone(),
             spelled,
+            span: output.body.span,
             body,
             condition,
             unread,

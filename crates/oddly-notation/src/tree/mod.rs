@@ -111,6 +111,7 @@ pub(crate) struct Function {
 pub(crate) struct Output {
     pub label: String,
     pub spelled: String,
+    pub span: Span,
     pub body: Expr,
     /// The place of the test after `given`.
     pub condition: Option<Span>,

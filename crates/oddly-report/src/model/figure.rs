@@ -76,10 +76,10 @@ impl Figure {
     }
 
     /// The number to draw, if it is finite.
-    pub fn value(&self, meter: &Meter) -> Result<Option<f64>> {
+    pub fn value(&self, need: Need, meter: &Meter) -> Result<Option<f64>> {
         Ok(match self {
             Figure::Mean(mean) => mean.value.ok(),
-            Figure::Chance(chance) => Some(chance.clone().settled(Need::Rough, meter)?.to_f64()),
+            Figure::Chance(chance) => Some(chance.clone().settled(need, meter)?.to_f64()),
             Figure::Total(total) => total.as_ref().map(Number::to_f64),
             Figure::Amount(amount) => {
                 amount.value.number().map(|number| number.to_f64()).filter(|value| value.is_finite())

@@ -4,8 +4,9 @@
 
 use oddly_core::error::printable;
 
+use super::sweeps::Sweeps;
 use crate::simulation::in_thousands;
-use crate::{Caveat, Output, Simulation};
+use crate::{Caveat, Output, Report, Simulation};
 
 /// More outputs than this are counted, not named.
 const MOST_NAMED: usize = 3;
@@ -136,4 +137,22 @@ fn only_value(output: &Output, name: &str) -> Option<String> {
         [(own, value)] if own == name => Some(printable(&value.label)),
         _ => None,
     }
+}
+
+/// A report with `Hit` for `Hit (ac=15)`, if `ac` has that value throughout.
+pub fn without_constants(whole: &Report) -> Report {
+    let swept: Vec<&str> = Sweeps::of(&whole.outputs).axes.iter().map(|axis| axis.name).collect();
+    let mut report = whole.clone();
+    // The row of a `find` is known by its values, even if it is the only one.
+    for output in report.outputs.iter_mut().filter(|output| !output.is_of_statement()) {
+        let Some(mut sweep) = output.sweep.take() else { continue };
+        let own_label = output.label.strip_suffix(&format!(" ({})", sweep.values_text())).unwrap_or(&output.label);
+        sweep.values.retain(|(name, _)| swept.contains(&name.as_str()));
+        output.label = match sweep.values.is_empty() {
+            true => own_label.into(),
+            false => format!("{own_label} ({})", sweep.values_text()),
+        };
+        output.sweep = Some(sweep).filter(|sweep| !sweep.values.is_empty());
+    }
+    report
 }

@@ -75,6 +75,10 @@ fn names_in(outputs: &[Output]) -> Vec<Axis<'_>> {
     names
 }
 
+fn used_by(output: &Output, axes: &[Axis]) -> Vec<usize> {
+    (0..axes.len()).filter(|&axis| axes[axis].value_in(output).is_some()).collect()
+}
+
 /// Two rolls may have one label. So the second output with some label and values belongs to a second roll.
 fn rolls_in<'a>(outputs: &'a [Output], axes: &[Axis]) -> Vec<SweptRoll<'a>> {
     let mut rolls: Vec<SweptRoll> = Vec::new();
@@ -82,7 +86,7 @@ fn rolls_in<'a>(outputs: &'a [Output], axes: &[Axis]) -> Vec<SweptRoll<'a>> {
     let mut times_seen = FxHashMap::default();
     for output in outputs {
         let label = output.roll();
-        let used: Vec<usize> = (0..axes.len()).filter(|&axis| axes[axis].value_in(output).is_some()).collect();
+        let used = used_by(output, axes);
         let namesake: &mut usize = times_seen.entry((label, output.set_values())).or_default();
         *namesake += 1;
         let place = *places.entry((label, used.clone(), *namesake)).or_insert_with(|| {
@@ -113,6 +117,11 @@ impl<'a> Sweeps<'a> {
     /// Whether the output is one of several that its roll has.
     pub fn is_swept(&self, output: &Output) -> bool {
         self.axes.iter().any(|axis| axis.value_in(output).is_some())
+    }
+
+    /// The [axes](SweptRoll::axes) of an output's roll.
+    pub fn axes_of(&self, output: &Output) -> Vec<usize> {
+        used_by(output, &self.axes)
     }
 
     /// The axis with the most values, or the last of those. One of numbers goes before any of names.

@@ -8,21 +8,24 @@ use serde::Serialize;
 
 /// The memory that a line takes beyond its text, and the same for each of its cells.
 const LINE_BYTES: usize = 80;
-const CELL_BYTES: usize = 72;
+const CELL_BYTES: usize = 88;
 /// The work of making a line, for each of its bytes.
 const BYTE_WORK: usize = 10;
 
 #[derive(Clone, Default, Serialize)]
 pub struct Cell {
     pub text: String,
-    /// The chance that it shows, for shading it.
+    /// The chance that it shows, if it is to have a bar behind it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub share: Option<f64>,
+    /// Its figure with every digit, if the text says no more than that.
+    #[serde(skip)]
+    pub number: Option<f64>,
 }
 
 impl From<String> for Cell {
     fn from(text: String) -> Cell {
-        Cell { text, share: None }
+        Cell { text, ..Cell::default() }
     }
 }
 
@@ -31,8 +34,8 @@ pub struct TableLine {
     /// What stands in the first column.
     pub label: String,
     pub cells: Vec<Cell>,
-    /// The length of its bar, in any unit.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    /// The length of the bar at its end, in any unit.
+    #[serde(skip)]
     pub bar: Option<f64>,
 }
 
@@ -59,6 +62,8 @@ pub struct TableModel<'a> {
     pub footnotes: Vec<String>,
     /// Whether it shows choices, and no odds.
     pub is_strategy: bool,
+    /// Whether it has a figure for each value of a sweep.
+    pub is_grid: bool,
     /// Makes the lines of a table that is too long to hold.
     pub(super) endless: Option<Lines<'a>>,
     /// The memory that the lines take.
@@ -82,6 +87,15 @@ impl<'a> TableModel<'a> {
             Some(lines) => lines(&mut visit),
             None => self.lines.iter().try_for_each(visit),
         }
+    }
+
+    pub fn line_count(&self) -> Result<usize> {
+        let mut count = 0;
+        self.each_line(|_| {
+            count += 1;
+            Ok(())
+        })?;
+        Ok(count)
     }
 
     /// A line for each column, and a column for each line.

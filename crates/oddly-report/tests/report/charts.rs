@@ -113,7 +113,10 @@ fn a_running_chance_is_level_across_totals_that_cannot_occur() {
         let chart = chart_of(&report(&["10*d2", "d12"], &[]), &Layout::new().view(view));
         chart.series[0].points.iter().map(|point| (point.at, point.value)).collect::<Vec<(i64, f64)>>()
     };
-    assert_eq!(drawn(View::AtLeast), [(10, 1.0), (11, 0.5), (20, 0.5)]);
+    assert_eq!(
+        drawn(View::AtLeast),
+        (1..=10).map(|total| (total, 1.0)).chain([(11, 0.5), (20, 0.5)]).collect::<Vec<_>>()
+    );
     assert_eq!(drawn(View::AtMost), [(10, 0.5), (19, 0.5), (20, 1.0)]);
 }
 
@@ -208,4 +211,17 @@ fn a_loop_of_yes_or_no_is_drawn_as_lines() {
         assert!(series.points.iter().map(|point| (point.at, point.value)).eq(expected));
     }
     assert_eq!(chart("loop N over {1..5} { output d4 + N }").across, "total");
+}
+
+#[test]
+fn a_point_reads_as_its_cell_does() {
+    // Each chance of a d160 is 0.625%, where floating point could round either way.
+    let report = report(&["d160", "5d2"], &[]);
+    let printed = Printed::all_of(&report, &Layout::new().all(true)).remove(0);
+    for series in chart_of(&report, &Layout::new()).series {
+        series
+            .points
+            .iter()
+            .for_each(|point| assert_eq!(point.text, printed.cell(&point.at.to_string(), &series.name)));
+    }
 }

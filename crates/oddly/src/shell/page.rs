@@ -2,14 +2,17 @@
 
 use std::ops::Range;
 
+use oddly_core::distribution::View;
 use oddly_core::error::Result;
 use oddly_core::json;
 use oddly_core::meter::Meter;
 use oddly_core::number::TinyAs;
 use oddly_core::options::Options;
+use oddly_core::setting::Setting;
 use oddly_notation::{Entry, Help};
+use oddly_report::model::brief::Briefing;
 use oddly_report::model::{TableLine, TableModel, brief, chart, labels, tables};
-use oddly_report::{Layout, Report};
+use oddly_report::{ChanceQuestion, Layout, Number, Report};
 use serde::Serialize;
 
 use crate::Roller;
@@ -18,7 +21,7 @@ use crate::Roller;
 pub fn layout() -> Layout {
     let mut layout = Layout::new();
     layout.tiny_as = TinyAs::Percentage;
-    layout.names_view = true;
+    layout.is_for_page = true;
     layout
 }
 
@@ -52,14 +55,30 @@ pub fn words_json() -> String {
     json::text_of(&oddly_notation::entries().map(described).collect::<Vec<_>>())
 }
 
-/// The chief figures of the first outputs, as JSON.
-pub fn briefs_json(report: &Report, options: &Options) -> Result<String> {
-    Ok(json::text_of(&brief::briefs(report, &layout(), &Meter::new(options))?))
+/// The report that is drawn. The editor shows the names that have one value, so its labels leave them out.
+pub fn shown(report: &Report) -> Report {
+    labels::without_constants(report)
+}
+
+/// The chief figures of the first outputs of a sheet, as JSON. With a total, each roll says how often it gives that, in
+/// this view.
+pub fn briefs_json(
+    report: &Report,
+    sheet: &str,
+    view: View,
+    total: Option<Number>,
+    options: &Options,
+) -> Result<String> {
+    let question = total.map(|number| ChanceQuestion { view, number });
+    let briefing = Briefing { sheet, question: question.as_ref() };
+    Ok(json::text_of(&brief::briefs(report, briefing, &layout(), &Meter::new(options))?))
 }
 
 /// The lines and the columns of cells that one page of a table holds.
 const PAGE_LINES: usize = 200;
 const PANEL_COLUMNS: usize = 12;
+/// Each page is found by going through every row, which is slow beyond this many.
+const MOST_PAGED_ROWS: u64 = 200_000;
 
 /// The part of one table that is on a page.
 #[derive(Default, Serialize)]
@@ -80,6 +99,10 @@ struct TablePage {
     further: Vec<TablePart>,
     /// How exact the outputs are, and their caveats.
     remarks: String,
+    /// Whether its CSV is a grid.
+    has_grid: bool,
+    /// Whether some table leaves out what [`Layout::all`] would show.
+    is_folded: bool,
     page: usize,
     pages: usize,
     panel: usize,
@@ -93,13 +116,14 @@ struct Stretch<'a> {
 }
 
 /// Fills pages with the tables, one after another. There is always a page.
-fn paginated<'a>(tables: &'a [TableModel]) -> Vec<Vec<Stretch<'a>>> {
+fn paginated<'a>(tables: &'a [TableModel]) -> Result<Vec<Vec<Stretch<'a>>>> {
     let mut pages = Vec::new();
     let mut page = Vec::new();
     let mut used = 0;
     for table in tables {
-        for start in (0..table.lines.len().max(1)).step_by(PAGE_LINES) {
-            let lines = start..table.lines.len().min(start + PAGE_LINES);
+        let line_count = table.line_count()?;
+        for start in (0..line_count.max(1)).step_by(PAGE_LINES) {
+            let lines = start..line_count.min(start + PAGE_LINES);
             let height = lines.len().max(1);
             if used + height > PAGE_LINES {
                 pages.push(std::mem::take(&mut page));
@@ -110,7 +134,7 @@ fn paginated<'a>(tables: &'a [TableModel]) -> Vec<Vec<Stretch<'a>>> {
         }
     }
     pages.push(page);
-    pages
+    Ok(pages)
 }
 
 impl Stretch<'_> {
@@ -119,38 +143,52 @@ impl Stretch<'_> {
     }
 
     /// A table with fewer panels than its neighbours stays on its last.
-    fn part(&self, panel: usize) -> TablePart {
-        let TableModel { title, subtitle, head, lines, footnotes, is_strategy, .. } = self.table;
+    fn part(&self, panel: usize) -> Result<TablePart> {
+        let TableModel { title, subtitle, head, footnotes, is_strategy, .. } = self.table;
         let first_column = panel.min(self.panels() - 1) * PANEL_COLUMNS;
-        let in_panel = |line: &TableLine| {
-            let cells = line.cells.iter().skip(first_column).take(PANEL_COLUMNS).cloned().collect();
-            TableLine { label: line.label.clone(), cells, bar: line.bar }
-        };
+        let mut lines = Vec::new();
+        let mut index = 0;
+        self.table.each_line(|line| {
+            if self.lines.contains(&index) {
+                let cells = line.cells.iter().skip(first_column).take(PANEL_COLUMNS).cloned().collect();
+                lines.push(TableLine { label: line.label.clone(), cells, bar: None });
+            }
+            index += 1;
+            Ok(())
+        })?;
         let headings = head.iter().skip(1 + first_column).take(PANEL_COLUMNS);
-        TablePart {
+        Ok(TablePart {
             title: title.clone(),
             subtitle: subtitle.clone(),
             head: head.first().into_iter().chain(headings).cloned().collect(),
-            lines: lines[self.lines.clone()].iter().map(in_panel).collect(),
+            lines,
             footnotes: footnotes.clone(),
             is_strategy: *is_strategy,
-        }
+        })
     }
 }
 
 /// One page of the table model, as JSON. A panel is a stretch of its columns.
 pub fn table_json(report: &Report, layout: &Layout, page: usize, panel: usize, options: &Options) -> Result<String> {
     let meter = Meter::new(options);
-    let tables = tables(report, layout, &meter)?.tables;
-    let pages = paginated(&tables);
+    let is_too_long = report.outputs().iter().any(|output| output.table.shown_count() > MOST_PAGED_ROWS);
+    let layout = if is_too_long { &layout.clone().all(false) } else { layout };
+    let mut tables = tables(report, layout, &meter)?.tables;
+    let advice = Setting::EveryRow.to_string();
+    for footnote in tables.iter_mut().flat_map(|table| &mut table.footnotes).filter(|_| is_too_long) {
+        *footnote = footnote.replace(&advice, "the CSV download");
+    }
+    let pages = paginated(&tables)?;
     let page = page.min(pages.len() - 1);
     let panels = pages[page].iter().map(Stretch::panels).max().unwrap_or(1);
     let panel = panel.min(panels - 1);
-    let mut parts = pages[page].iter().map(|stretch| stretch.part(panel));
+    let mut parts = pages[page].iter().map(|stretch| stretch.part(panel)).collect::<Result<Vec<_>>>()?.into_iter();
     Ok(json::text_of(&TablePage {
         first: parts.next().unwrap_or_default(),
         further: parts.collect(),
         remarks: labels::remarks(report.outputs()),
+        has_grid: tables.iter().any(|table| table.is_grid),
+        is_folded: tables.iter().flat_map(|table| &table.footnotes).any(|footnote| footnote.contains(&advice)),
         page,
         pages: pages.len(),
         panel,

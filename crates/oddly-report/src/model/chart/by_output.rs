@@ -6,14 +6,14 @@
 use oddly_core::distribution::View;
 use oddly_core::error::{Result, printable};
 use oddly_core::meter::Meter;
-use oddly_core::number::Need;
+use oddly_core::number::{Chance, Count};
 use oddly_core::paced::sort_short;
 use rustc_hash::FxHashMap;
 
 use super::spread::Spread;
 use super::{Chart, ChartShape, MOST_SERIES, Point, Series};
-use super::{MOST_BARS, SLOTS};
-use crate::model::figure::Measure;
+use super::{MOST_BARS, POINT_NEED, SLOTS};
+use crate::model::figure::{Figure, Measure};
 use crate::model::labels::{ShortLabels, shared_roll};
 use crate::model::rows::Rows;
 use crate::model::sweeps::Sweeps;
@@ -162,22 +162,17 @@ impl<'a> ChartTrack<'a> {
         for &ChartStop { at, output } in spread.pick(&self.stops) {
             let chances = match readout {
                 Readout::Figures => Vec::new(),
-                Readout::Rows(rows, view) => rows.chances(output, view, Need::Rough, meter)?,
+                Readout::Rows(rows, view) => rows.chances(output, view, POINT_NEED, meter)?,
             };
             for (series, &index) in all_series.iter_mut().zip(kept) {
-                series.points.extend(match readout {
-                    Readout::Figures => match measures[index].of(output, Need::Rough, meter)? {
-                        Some(figure) => {
-                            figure.value(meter)?.map(|value| Point { at, value, interval: figure.interval() })
-                        }
-                        None => None,
-                    },
-                    Readout::Rows(..) => Some(Point::of_chance(
-                        at,
-                        chances[index].as_ref().map_or(0.0, |chance| chance.to_f64()),
-                        output,
-                    )),
-                });
+                let figure = match readout {
+                    Readout::Figures => measures[index].of(output, POINT_NEED, meter)?,
+                    Readout::Rows(..) => {
+                        let never = || Chance::exact(Count::ZERO, Count::ONE);
+                        Some(Figure::Chance(output.as_seen(chances[index].clone().unwrap_or_else(never))))
+                    }
+                };
+                series.points.extend(figure.map_or(Ok(None), |figure| Point::of_figure(at, figure, meter))?);
             }
         }
         Ok(all_series)

@@ -5,12 +5,12 @@ use std::ops::{Bound, RangeInclusive};
 use oddly_core::distribution::View;
 use oddly_core::error::Result;
 use oddly_core::meter::Meter;
-use oddly_core::number::{Chance, Need};
+use oddly_core::number::Chance;
 use oddly_core::paced::sort_short;
 
 use super::spread::Spread;
 use super::{Chart, ChartShape, MOST_SERIES, PlaceLabel, Point, Series};
-use super::{MOST_BARS, SLOTS};
+use super::{MOST_BARS, POINT_NEED, SLOTS};
 use crate::model::labels::ShortLabels;
 use crate::model::rows::{Length, Rows, TAIL, bulk};
 use crate::model::ruler::Ruler;
@@ -50,9 +50,12 @@ fn level_bars(outputs: &[Output], drawn: Vec<Drawn>, view: View, meter: &Meter) 
         ..Chart::default()
     };
     for Drawn { output, name } in drawn {
-        let chances = spread.pick(rows.chances(output, view, Need::Rough, meter)?);
-        let point = |(at, chance): (i64, Option<Chance>)| Some(Point::of_chance(at, chance?.to_f64(), output));
-        chart.series.push(Series { name, points: (0..).zip(chances).filter_map(point).collect(), breaks: Vec::new() });
+        let chances = spread.pick(rows.chances(output, view, POINT_NEED, meter)?);
+        let mut points = Vec::new();
+        for (at, chance) in (0..).zip(chances) {
+            points.extend(chance.map_or(Ok(None), |chance| Point::of_chance(at, chance, output, meter))?);
+        }
+        chart.series.push(Series { name, points, breaks: Vec::new() });
     }
     chart.remarks.extend(spread.remark("rows"));
     Ok(chart)
@@ -62,7 +65,7 @@ fn level_bars(outputs: &[Output], drawn: Vec<Drawn>, view: View, meter: &Meter) 
 #[derive(Clone)]
 struct Dot {
     total: Number,
-    chance: f64,
+    chance: Chance,
 }
 
 /// The totals that are drawn, cut into slots. Each roll gets at most one point in each slot.
@@ -139,13 +142,14 @@ impl NumberLine {
             if view != View::Normal && shape == ChartShape::Lines {
                 dots = self.with_corners(&dots, output, view);
             }
-            let points =
-                dots.iter().map(|dot| Point::of_chance(places.mark_of(&dot.total), dot.chance, output)).collect();
+            let point = |dot: &Dot| Point::of_chance(places.mark_of(&dot.total), dot.chance.clone(), output, meter);
+            let points = dots.iter().filter_map(|dot| point(dot).transpose()).collect::<Result<_>>()?;
             let label =
                 |dot: &Dot| PlaceLabel { at: places.mark_of(&dot.total), text: dot.total.spelled(Spelling::Decimal) };
             chart.labels.extend(dots.iter().filter(|_| !places.is_whole()).map(label));
             chart.series.push(Series { name, points, breaks });
         }
+        extend_to_certainty(&mut chart, view);
         sort_short(&mut chart.labels, |label| label.at);
         chart.labels.dedup_by_key(|label| label.at);
         chart.remarks.extend(self.are_tails_left_out.then(|| format!("tails under {TAIL}% left out")));
@@ -169,14 +173,14 @@ impl NumberLine {
         let tail = output.long_tail();
         let rows_read = tail.map_or(usize::MAX, |(head_rows, _)| head_rows + 1);
         let mut dots: Vec<Dot> = Vec::new();
-        for row in output.table.each_row(view, Need::Rough, meter).take(rows_read) {
+        for row in output.table.each_row(view, POINT_NEED, meter).take(rows_read) {
             let row = row?;
             if !outcomes.contains(&row.outcome) {
                 continue;
             }
-            let dot = Dot { total: output.scale().number_of(row.outcome), chance: row.chance.to_f64() };
+            let dot = Dot { total: output.scale().number_of(row.outcome), chance: row.chance };
             match dots.last_mut().filter(|last| self.slot_of(&last.total) == self.slot_of(&dot.total)) {
-                Some(rival) if dot.chance > rival.chance => *rival = dot,
+                Some(rival) if dot.chance.to_f64() > rival.chance.to_f64() => *rival = dot,
                 Some(_) => {}
                 None => dots.push(dot),
             }
@@ -198,7 +202,7 @@ impl NumberLine {
             if let Some(total) = output.shown_numbers(&rest).next().filter(|total| self.slot_of(total) == slot) {
                 let outcomes = output.scale().outcomes_within(&(&total..=&total));
                 let chance = output.table.chance_within(view.covering(outcomes), meter)?;
-                dots.push(Dot { total, chance: chance.settled(Need::Rough, meter)?.to_f64() });
+                dots.push(Dot { total, chance });
             }
         }
         Ok(dots)
@@ -214,17 +218,37 @@ impl NumberLine {
                 let (corner, level_stretch) = if view == View::AtLeast {
                     let total = self.total_at(from + self.slot_width);
                     let stretch = (Bound::Included(total.clone()), Bound::Excluded(after.total.clone()));
-                    (Dot { total, chance: after.chance }, stretch)
+                    (Dot { total, chance: after.chance.clone() }, stretch)
                 } else {
                     let total = self.total_at(to - self.slot_width);
                     let stretch = (Bound::Excluded(before.total.clone()), Bound::Included(total.clone()));
-                    (Dot { total, chance: before.chance }, stretch)
+                    (Dot { total, chance: before.chance.clone() }, stretch)
                 };
                 stepped.extend(output.shown_numbers(&level_stretch).next().is_none().then_some(corner));
             }
             stepped.push(after.clone());
         }
         stepped
+    }
+}
+
+/// `d6 + 3` is at least 2 as surely as at least 4, so its line runs level to where the others start. The same holds at
+/// the upper end for "at most".
+fn extend_to_certainty(chart: &mut Chart, view: View) {
+    let mut places: Vec<i64> = chart.points().map(|point| point.at).collect();
+    sort_short(&mut places, |at| *at);
+    places.dedup();
+    let places: Vec<i64> = Spread::new(places.len(), SLOTS).pick(places).collect();
+    for Series { points, .. } in &mut chart.series {
+        let (Some(first), Some(last)) = (points.first().cloned(), points.last().cloned()) else { continue };
+        let level_with = |end: &Point, at: &i64| Point { at: *at, ..end.clone() };
+        match view {
+            View::AtLeast => {
+                drop(points.splice(..0, places.iter().filter(|at| **at < first.at).map(|at| level_with(&first, at))))
+            }
+            View::AtMost => points.extend(places.iter().filter(|at| **at > last.at).map(|at| level_with(&last, at))),
+            _ => {}
+        }
     }
 }
 

@@ -9,7 +9,7 @@ use oddly_core::number::Chance;
 
 use super::by_output::{self, Readout};
 use super::{Chart, by_total, heat, loops, studies};
-use crate::model::fields::fields_under_title;
+use crate::model::fields::{FieldsApart, fields_under_title};
 use crate::model::figure::{Moment, are_percents, caption};
 use crate::model::labels::{condition, for_whom, shared_roll, status};
 use crate::model::rows::{Length, Rows};
@@ -59,16 +59,27 @@ pub fn chart(report: &Report, layout: &Layout, meter: &Meter) -> Result<Chart> {
 
 /// The chart, with its roll as the title if it is of one roll, and with remarks on what it leaves out.
 pub(super) fn picture(outputs: &[Output], layout: &Layout, meter: &Meter) -> Result<Chart> {
-    if let [only] = outputs
-        && let Some(records) = only.records().filter(|records| records.fields.len() == 2)
-        && layout.view == View::Normal
-        && !layout.summary
-    {
-        return Ok(Chart { title: printable(&only.label), ..heat::of_two_fields(only, records, layout, meter)? });
+    let (mapped, others) = heat::mapped_and_others(outputs, layout);
+    let Some(mut maps) = heat::of_mapped(&mapped, layout, meter)? else { return without_maps(outputs, layout, meter) };
+    if !others.is_empty() {
+        let mut below = without_maps(&others, layout, meter)?;
+        below.remarks.extend(below.below.take().map(|_| "2 of 3 charts drawn".into()));
+        if below.caption.is_empty() {
+            below.caption = std::mem::take(&mut below.title);
+        }
+        maps.caption = std::mem::take(&mut maps.title);
+        maps.below = Some(Box::new(below));
     }
+    Ok(maps)
+}
+
+fn without_maps(outputs: &[Output], layout: &Layout, meter: &Meter) -> Result<Chart> {
     let apart = fields_under_title(outputs, meter)?;
-    let title: Vec<String> = apart.title.iter().cloned().chain(lone_roll(&apart.outputs)).collect();
-    Ok(Chart { title: title.join(": "), ..comparison(&apart.outputs, layout, meter)? })
+    Ok(Chart { title: title_of(&apart), ..comparison(&apart.outputs, layout, meter)? })
+}
+
+pub(super) fn title_of(apart: &FieldsApart) -> String {
+    apart.title.iter().cloned().chain(lone_roll(&apart.outputs)).collect::<Vec<_>>().join(": ")
 }
 
 /// The label of the roll that these outputs come from, if there is just one.
@@ -83,10 +94,6 @@ pub(super) fn lone_roll(outputs: &[Output]) -> Option<String> {
 fn comparison(outputs: &[Output], layout: &Layout, meter: &Meter) -> Result<Chart> {
     let sweeps = Sweeps::of(outputs);
     let is_grid = sweeps.suit_grids(layout);
-    if is_grid && let Some(mut chart) = heat::of_two_names(&sweeps, layout, meter)? {
-        chart.remarks.extend(missing_means(outputs));
-        return Ok(chart);
-    }
     let has_totals = outputs.iter().any(Output::has_totals);
     let is_swept = !sweeps.axes.is_empty();
     if layout.summary || is_grid || outputs.iter().all(Output::is_yes_or_no) || (is_swept && !has_totals) {
@@ -124,7 +131,7 @@ pub(super) fn of_figures(outputs: &[Output], meter: &Meter) -> Result<Chart> {
 }
 
 /// Says why a chart of means has nothing for some outputs, if it has not.
-fn missing_means(outputs: &[Output]) -> Option<String> {
+pub(super) fn missing_means(outputs: &[Output]) -> Option<String> {
     let lacks_mean = |output: &Output| output.statistics.is_some() && output.mean().is_none();
     outputs.iter().any(lacks_mean).then(|| format!("{}{}", NOT_FINITE[0], for_whom(outputs, &lacks_mean)))
 }

@@ -2,18 +2,21 @@
 //!
 //! `d20 + bonus >= ac` is darkest where the bonus is high and the armour low.
 
+use oddly_core::distribution::View;
 use oddly_core::error::{Result, printable};
 use oddly_core::meter::Meter;
-use oddly_core::number::Interval;
+use oddly_core::number::{Interval, Need};
 use serde::Serialize;
 
+use super::choose::{lone_roll, missing_means, title_of};
 use super::spread::Spread;
 use super::{Chart, ChartShape};
+use crate::model::fields::fields_under_title;
 use crate::model::figure::{Figure, Measure, are_percents, caption};
 use crate::model::grid::{FigureGrid, Quantity, Side};
 use crate::model::sweeps::Sweeps;
 use crate::model::tables::Cells;
-use crate::{Layout, Output, Records};
+use crate::{Layout, Output};
 
 /// A sweep that needs more maps than this is drawn as lines.
 const MOST_MAPS: usize = 6;
@@ -52,12 +55,50 @@ pub struct HeatMap {
     pub cells: Vec<Vec<Option<HeatCell>>>,
 }
 
+/// Parts the outputs that make heat maps from the others. Those are records of two fields, or else the rolls over the first
+/// two names that any roll uses together.
+pub(super) fn mapped_and_others(outputs: &[Output], layout: &Layout) -> (Vec<Output>, Vec<Output>) {
+    let sweeps = Sweeps::of(outputs);
+    let shows_pairs = layout.view == View::Normal && !layout.summary;
+    let is_pair = |output: &Output| shows_pairs && has_two_fields(output) && !sweeps.is_swept(output);
+    if (1..=MOST_MAPS).contains(&outputs.iter().filter(|output| is_pair(output)).count()) {
+        return outputs.iter().cloned().partition(is_pair);
+    }
+    let two_axes = sweeps.rolls.iter().map(|roll| &roll.axes).find(|axes| axes.len() == 2);
+    outputs.iter().cloned().partition(|output| Some(&sweeps.axes_of(output)) == two_axes)
+}
+
+fn has_two_fields(output: &Output) -> bool {
+    output.fields().is_some_and(|fields| fields.len() == 2)
+}
+
+/// The maps of such outputs. None if they turn out to need too many, or the layout asks about totals.
+pub(super) fn of_mapped(outputs: &[Output], layout: &Layout, meter: &Meter) -> Result<Option<Chart>> {
+    if outputs.is_empty() {
+        return Ok(None);
+    } else if Sweeps::of(outputs).axes.is_empty() {
+        return of_two_fields(outputs, layout, meter).map(Some);
+    }
+    let apart = fields_under_title(outputs, meter)?;
+    let sweeps = Sweeps::of(&apart.outputs);
+    let chart = if sweeps.suit_grids(layout) { of_two_names(&sweeps, layout, meter)? } else { None };
+    Ok(chart.map(|mut chart| {
+        chart.title = title_of(&apart);
+        chart.remarks.extend(missing_means(&apart.outputs));
+        chart
+    }))
+}
+
 /// The chance of each pair of values.
-pub(super) fn of_two_fields(output: &Output, records: &Records, layout: &Layout, meter: &Meter) -> Result<Chart> {
+fn of_two_fields(outputs: &[Output], layout: &Layout, meter: &Meter) -> Result<Chart> {
     let cells = Cells { layout: &plain(layout), meter };
-    let grid = FigureGrid::of_two_fields(output, records, cells.layout, cells.need(), meter)?;
-    let mut chart = Chart { shape: ChartShape::Heat, measure: "chance".into(), percent: true, ..Chart::default() };
-    chart.add_map(String::new(), grid, cells)?;
+    let title = lone_roll(outputs).unwrap_or_default();
+    let mut chart =
+        Chart { title, shape: ChartShape::Heat, measure: "chance".into(), percent: true, ..Chart::default() };
+    for (output, records) in outputs.iter().filter_map(|output| Some((output, output.records()?))) {
+        let grid = FigureGrid::of_two_fields(output, records, cells.layout, cells.need(), meter)?;
+        chart.add_map(if outputs.len() > 1 { printable(&output.label) } else { String::new() }, grid, cells)?;
+    }
     Ok(chart)
 }
 
@@ -122,7 +163,7 @@ impl Chart {
 
 /// A mean that is not finite has no shade, and so no cell.
 fn unshaded(figure: &Figure, cells: Cells) -> Result<Option<HeatCell>> {
-    let Some(value) = figure.value(cells.meter)? else { return Ok(None) };
+    let Some(value) = figure.value(Need::Rough, cells.meter)? else { return Ok(None) };
     let text = cells.figure(Some(figure.clone()))?.text;
     Ok(Some(HeatCell { text, value, shade: 0.0, interval: figure.interval(), ends: None }))
 }

@@ -20,11 +20,15 @@ mod studies;
 
 pub use choose::{bare_chart, chart};
 pub(crate) use heat::HeatMap;
-use oddly_core::number::Interval;
+use oddly_core::error::Result;
+use oddly_core::meter::Meter;
+use oddly_core::number::{Chance, Interval, Need, TinyAs};
 use serde::Serialize;
 pub(super) use spread::Spread;
 
-use crate::{Number, Output, Spelling};
+use super::figure::Figure;
+use super::tables::Cells;
+use crate::{Layout, Number, Output, Spelling};
 
 /// The most lines in a chart, or bars in a group.
 const MOST_SERIES: usize = 100;
@@ -32,10 +36,12 @@ const MOST_SERIES: usize = 100;
 const MOST_BARS: usize = 400;
 /// The most totals in a line: about one for every two pixels.
 const SLOTS: usize = 360;
+/// What must be known of a chance for its text.
+const POINT_NEED: Need = Need::Percent(2);
 
 /// In JSON its place is text, since JavaScript's numbers lose digits beyond 2^53.
-#[derive(Clone, Copy, Debug, Serialize)]
-#[serde(into = "(String, f64, Option<Interval>)")]
+#[derive(Clone, Debug, Serialize)]
+#[serde(into = "(String, f64, Option<Interval>, String)")]
 pub struct Point {
     /// A total or a swept value, without its decimal point if the chart has [`decimals`](Chart::decimals); or, if the
     /// chart has [`places`](Chart::places), an index into them.
@@ -43,22 +49,32 @@ pub struct Point {
     pub value: f64,
     /// If it is simulated.
     pub interval: Option<Interval>,
+    /// The value as a table prints it.
+    pub text: String,
 }
 
 impl Point {
     /// Its value, or the top of its interval.
-    pub fn highest(self) -> f64 {
+    pub fn highest(&self) -> f64 {
         self.interval.map_or(self.value, |interval| interval.high)
     }
 
-    fn of_chance(at: i64, value: f64, output: &Output) -> Point {
-        Point { at, value, interval: output.interval_of_share(value) }
+    /// None for a mean that is not finite.
+    fn of_figure(at: i64, figure: Figure, meter: &Meter) -> Result<Option<Point>> {
+        let Some(value) = figure.value(POINT_NEED, meter)? else { return Ok(None) };
+        let interval = figure.interval();
+        let cells = Cells { layout: &Layout { tiny_as: TinyAs::Percentage, ..Layout::new() }, meter };
+        Ok(Some(Point { at, value, interval, text: cells.figure(Some(figure))?.text }))
+    }
+
+    fn of_chance(at: i64, chance: Chance, output: &Output, meter: &Meter) -> Result<Option<Point>> {
+        Point::of_figure(at, Figure::Chance(output.as_seen(chance)), meter)
     }
 }
 
-impl From<Point> for (String, f64, Option<Interval>) {
+impl From<Point> for (String, f64, Option<Interval>, String) {
     fn from(point: Point) -> Self {
-        (point.at.to_string(), point.value, point.interval)
+        (point.at.to_string(), point.value, point.interval, point.text)
     }
 }
 
@@ -148,7 +164,7 @@ impl Chart {
         self.series.is_empty() && self.maps.is_empty()
     }
 
-    pub fn points(&self) -> impl Iterator<Item = Point> + Clone {
-        self.series.iter().flat_map(|series| &series.points).copied()
+    pub fn points(&self) -> impl Iterator<Item = &Point> + Clone {
+        self.series.iter().flat_map(|series| &series.points)
     }
 }

@@ -5,7 +5,6 @@
 use oddly_core::error::{Result, printable};
 
 use super::Cells;
-use crate::Output;
 use crate::model::chart::Spread;
 use crate::model::fields::{fields_under_title, has_fields};
 use crate::model::grid::Quantity;
@@ -13,6 +12,7 @@ use crate::model::labels::remarks_on_figures;
 use crate::model::rows::Length;
 use crate::model::sweeps::Sweeps;
 use crate::model::table::{Cell, TableLine, TableModel};
+use crate::{Format, Output};
 
 impl<'a> Cells<'a> {
     pub(super) fn by_figure(self, figures: &[Output]) -> Result<Vec<TableModel<'a>>> {
@@ -91,7 +91,7 @@ impl<'a> Cells<'a> {
     /// Of a long grid, keeps some lines that are evenly spread.
     fn thin_out(self, table: &mut TableModel) {
         let rows = table.lines.len();
-        if !self.layout.all && rows > Length::TABLE.whole {
+        if !self.layout.all && self.layout.format != Format::Csv && rows > Length::TABLE.whole {
             table.lines = Spread::new(rows, Length::TABLE.folded).pick(std::mem::take(&mut table.lines)).collect();
             table.footnotes.push(self.folded(&format!("{rows} rows: {} evenly spread", table.lines.len())));
         }

@@ -35,6 +35,8 @@ impl<'a> Cells<'a> {
         }
         match records.fields.len() {
             ..=1 => {}
+            // The end of a terminal's text is in view, and the top of a page's.
+            2 if self.layout.is_for_page => tables.insert(1, self.two_fields(output, records)?),
             2 => tables.push(self.two_fields(output, records)?),
             _ => tables.push(self.joint_lines(output, records)?),
         }

@@ -58,7 +58,7 @@ impl<'a> Cells<'a> {
         let grid = FigureGrid::of_one_name(axis, &quantities, self.need(), self.meter)?;
         let figures = caption(rolls.iter().flat_map(|roll| &roll.outputs).copied());
         let subtitle = subtitle(sweeps, format!("{figures} by {}", grid.down.name));
-        Ok(TableModel { subtitle: Some(subtitle), ..self.grid(&grid)? })
+        Ok(TableModel { subtitle: Some(subtitle), is_grid: true, ..self.grid(&grid)? })
     }
 
     pub(super) fn roll_over_several_names(self, sweeps: &Sweeps, quantity: &Quantity) -> Result<TableModel<'a>> {
@@ -68,7 +68,7 @@ impl<'a> Cells<'a> {
             _ => caption(quantity.roll.outputs.iter().copied()),
         };
         let subtitle = subtitle(sweeps, format!("{figures} by {} and {}", grid.down.name, grid.across.name));
-        Ok(TableModel { title: Some(quantity.label()), subtitle: Some(subtitle), ..self.grid(&grid)? })
+        Ok(TableModel { title: Some(quantity.label()), subtitle: Some(subtitle), is_grid: true, ..self.grid(&grid)? })
     }
 
     /// A grid as a table, with its totals if it has any. The corner names the two sides, as in `hits \ ones`.

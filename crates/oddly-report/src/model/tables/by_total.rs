@@ -67,6 +67,11 @@ impl<'a> ByTotal<'a> {
         if self.cells.layout.view == View::AtMost { View::AtMost } else { View::AtLeast }
     }
 
+    /// The view that a single output's ways, fraction and bar are of.
+    fn counted_view(&self) -> View {
+        if self.has_only_names() { View::Normal } else { self.cells.layout.view }
+    }
+
     fn shows_fractions(&self) -> bool {
         self.cells.total(&self.outputs[0]).is_some_and(|total| !self.cells.is_long(total))
     }
@@ -74,19 +79,32 @@ impl<'a> ByTotal<'a> {
     fn frame_of_one(&self) -> Result<TableModel<'a>> {
         let output = &self.outputs[0];
         let named = output.is_named();
+        let counted = |heading: &str| match self.counted_view() {
+            View::Normal => heading.into(),
+            view => format!("{heading} {}", view.heading()),
+        };
+        let total = self.cells.total(output);
         let headings = [
-            Some(if named { "result" } else { "total" }),
-            self.cells.total(output).map(|_| "ways"),
-            self.shows_fractions().then_some("fraction"),
-            Some("chance"),
-            (!named).then(|| self.running_view().heading()),
+            Some(if named { "result" } else { "total" }.into()),
+            total.map(|_| counted("ways")),
+            self.shows_fractions().then(|| counted("fraction")),
+            Some("chance".into()),
+            (!named).then(|| self.running_view().heading().into()),
         ];
+        let mut footnotes = Vec::from_iter(self.cells.condition(output)?.into_iter().chain(self.never_seen(output)));
+        // The page has no room for the subtitle, which says this too.
+        if let Some(total) = total.filter(|_| self.cells.layout.is_for_page) {
+            footnotes.push(format!("out of {} ways", self.cells.count(total)?));
+        }
+        if total.is_some() && !self.shows_fractions() {
+            footnotes.push(self.cells.advised("the fractions are too long to show", Setting::EveryRow, "shows them"));
+        }
         Ok(TableModel {
             title: Some(printable(&output.label)),
             subtitle: Some(self.cells.subtitle(output)?),
-            head: headings.into_iter().flatten().map(String::from).collect(),
+            head: headings.into_iter().flatten().collect(),
             has_text_labels: named,
-            footnotes: self.cells.condition(output)?.into_iter().chain(self.never_seen(output)).collect(),
+            footnotes,
             ..TableModel::default()
         })
     }
@@ -135,15 +153,18 @@ impl<'a> ByTotal<'a> {
 
     fn line_of_one(&self, label: String, chance: &Chance, running: &Chance) -> Result<TableLine> {
         let mut line = TableLine { label, ..TableLine::default() };
-        if let Some((ways, total)) = chance.fraction().filter(|_| self.cells.layout.counts) {
+        let is_of_running = self.counted_view() != View::Normal;
+        let counted = if is_of_running { running } else { chance };
+        if let Some((ways, total)) = counted.fraction().filter(|_| self.cells.layout.counts) {
             self.cells.meter.charge(FRACTION_WORK * total.printing_work())?;
             line.cells.push(self.cells.count(ways)?.into());
-            line.cells.extend(self.shows_fractions().then(|| chance.to_string().into()));
+            line.cells.extend(self.shows_fractions().then(|| counted.to_string().into()));
         }
-        let [plain, running] = [chance, running].map(|chance| self.cells.percent(chance));
-        line.bar = if self.cells.layout.view == View::Normal { plain.share } else { running.share };
-        line.cells.push(plain.text.into());
-        line.cells.extend((!self.has_only_names()).then(|| running.text.into()));
+        line.bar = Some(counted.to_f64());
+        let cell = |chance, has_bar: bool| Cell { share: line.bar.filter(|_| has_bar), ..self.cells.percent(chance) };
+        let [plain, running] = [cell(chance, !is_of_running), cell(running, is_of_running)];
+        line.cells.push(plain);
+        line.cells.extend((!self.has_only_names()).then_some(running));
         Ok(line)
     }
 

@@ -17,6 +17,7 @@ const DEFAULT_DIGITS: usize = 2;
 const FLOAT_DIGITS: usize = 15;
 /// Larger counts, of over thirty digits, are shortened unless every row was asked for.
 const LONG_COUNT_BITS: usize = 100;
+const LONG_COUNT_BITS_ON_PAGE: usize = 200;
 /// Reducing a fraction and printing it is this many times the work of printing its total.
 pub(super) const FRACTION_WORK: usize = 4;
 
@@ -34,7 +35,7 @@ impl Cells<'_> {
 
     /// What must be known of a chance that may be shown with its fraction.
     pub fn need(self) -> Need {
-        self.layout.need(Need::percent(self.digits()))
+        self.layout.need(if self.layout.format == Format::Csv { Need::NEAREST } else { Need::percent(self.digits()) })
     }
 
     pub fn percent(self, chance: &Chance) -> Cell {
@@ -42,7 +43,7 @@ impl Cells<'_> {
             Some(interval) => interval.text(chance.to_f64(), true, self.layout.digits),
             None => bound_in_words(chance, chance.percent_or(self.layout.tiny_as, self.digits())),
         };
-        Cell { text, share: Some(chance.to_f64()) }
+        Cell { text, share: Some(chance.to_f64()), number: None }
     }
 
     pub fn moment(self, moment: Moment) -> String {
@@ -96,7 +97,8 @@ impl Cells<'_> {
     }
 
     pub fn is_long(self, total: &Count) -> bool {
-        !self.layout.all && total.bits() > LONG_COUNT_BITS
+        !self.layout.all
+            && total.bits() > if self.layout.is_for_page { LONG_COUNT_BITS_ON_PAGE } else { LONG_COUNT_BITS }
     }
 
     pub fn count(self, count: &Count) -> Result<String> {
@@ -124,13 +126,16 @@ impl Cells<'_> {
     }
 
     pub fn figure(self, figure: Option<Figure>) -> Result<Cell> {
-        match figure {
-            None => Ok(Cell::default()),
-            Some(Figure::Mean(mean)) => Ok(self.moment(mean).into()),
-            Some(Figure::Chance(chance)) => self.chance(Some(chance)),
-            Some(Figure::Total(total)) => Ok(self.limit(total.as_ref(), false).into()),
-            Some(Figure::Amount(amount)) => Ok(amount.text(self.layout).into()),
-        }
+        let Some(figure) = figure else { return Ok(Cell::default()) };
+        let is_for_file = self.layout.format == Format::Csv && !self.layout.counts && figure.interval().is_none();
+        let number = if is_for_file { figure.value(Need::NEAREST, self.meter)? } else { None };
+        let cell = match figure {
+            Figure::Mean(mean) => self.moment(mean).into(),
+            Figure::Chance(chance) => self.chance(Some(chance))?,
+            Figure::Total(total) => self.limit(total.as_ref(), false).into(),
+            Figure::Amount(amount) => amount.text(self.layout).into(),
+        };
+        Ok(Cell { number, ..cell })
     }
 
     /// The number of ways in all, if counts were asked for.

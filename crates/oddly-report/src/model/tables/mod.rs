@@ -67,10 +67,11 @@ impl<'a> Cells<'a> {
             let sweeps = Sweeps::of(outputs);
             let stands_alone = |output: &Output| has_fields(output) && !sweeps.is_swept(output);
             let (records, others): (Vec<Output>, Vec<Output>) = outputs.iter().cloned().partition(stands_alone);
-            tables.extend(self.side_by_side(&others)?);
             for output in &records {
                 tables.extend(self.by_record(output)?);
             }
+            let place = if self.layout.is_for_page { tables.len() } else { 0 };
+            tables.splice(place..place, self.side_by_side(&others)?);
         }
         if self.layout.tiny_as == TinyAs::Probability {
             explain_small_chances(&mut tables);

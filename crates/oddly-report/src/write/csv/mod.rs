@@ -6,6 +6,7 @@
 mod by_choice;
 mod by_line;
 mod by_record;
+mod grids;
 mod writer;
 
 use oddly_core::distribution::View;
@@ -14,7 +15,8 @@ pub(super) use writer::quoted;
 
 use super::Sink;
 use crate::answer::Answer;
-use crate::model::{Column, Row, every_row, fields_apart, possible_names};
+use crate::model::labels::remarks;
+use crate::model::{Column, Row, every_row, fields_apart, possible_names, tables};
 use crate::unbounded::{bound_in_words, limit_text};
 use crate::{Layout, Output, Report, Spelling};
 use writer::{Csv, field_text};
@@ -22,8 +24,17 @@ use writer::{Csv, field_text};
 pub(super) fn write(report: &Report, layout: &Layout, sink: &mut Sink) -> Result<()> {
     let outputs = report.outputs();
     let meter = &sink.meter.fork();
+    let has_strategy = outputs.iter().any(|output| output.strategy.is_some());
+    if layout.is_for_page && !has_strategy && outputs.iter().any(|output| output.sweep.is_some()) {
+        let tables = tables(report, layout, meter)?.tables;
+        if tables.iter().any(|table| table.is_grid) {
+            grids::write(&tables, sink)?;
+            let is_simulated = outputs.iter().any(|output| output.simulation.is_some());
+            return if is_simulated { sink.line(&format!("\n{}", quoted(&remarks(outputs)))) } else { Ok(()) };
+        }
+    }
     let mut csv = Csv::new(report, layout, meter, sink);
-    if outputs.iter().any(|output| output.strategy.is_some()) {
+    if has_strategy {
         csv.by_choice(outputs)
     } else if outputs.iter().any(|output| !output.answers.is_empty()) {
         csv.answers(outputs)
@@ -33,7 +44,7 @@ pub(super) fn write(report: &Report, layout: &Layout, sink: &mut Sink) -> Result
         csv.summary(&fields_apart(outputs, meter)?.outputs)
     } else if layout.transpose {
         csv.by_output(outputs)
-    } else if layout.names_view && layout.view != View::Normal {
+    } else if layout.is_for_page && layout.view != View::Normal {
         // A whole record has no running chance, but each of its fields has.
         csv.by_outcome(&fields_apart(outputs, meter)?.outputs)
     } else if outputs.iter().any(|output| output.records().is_some()) {
@@ -87,7 +98,7 @@ impl Csv<'_, '_> {
     /// An output's label, which may say that its chances are running ones. Those of names and records never are.
     fn label_with_view(&self, output: &Output) -> String {
         let is_running = self.layout.view != View::Normal && !output.is_named();
-        match self.layout.names_view && is_running {
+        match self.layout.is_for_page && is_running {
             true => format!("{} ({})", output.label, self.layout.view.heading()),
             false => output.label.clone(),
         }

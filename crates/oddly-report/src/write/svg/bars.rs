@@ -48,7 +48,7 @@ impl Page<'_> {
             let colour = self.colour(index);
             let below_middle = thickness * (index as f64 - (bars_in_group - 1.0) / 2.0);
             let half = thickness / 2.0 - 1.0;
-            for &point in &series.points {
+            for point in &series.points {
                 let y = middle_of_group(point.at) + below_middle;
                 let corner = Spot { x: x(0.0), y: y - half };
                 self.canvas.bar(corner, Spot { x: x(point.value), y: y + half }, &colour, &self.tip(point));

@@ -104,9 +104,8 @@ impl<'a> Page<'a> {
     }
 
     /// What the pointer shows over a point.
-    pub fn tip(&self, point: Point) -> String {
-        let estimate = point.interval.map(|interval| interval.text(point.value, self.chart.percent, None));
-        format!("{}: {}", self.chart.place(point.at), estimate.unwrap_or_else(|| self.values.figure(point.value)))
+    pub fn tip(&self, point: &Point) -> String {
+        format!("{}: {}", self.chart.place(point.at), point.text)
     }
 }
 

@@ -155,7 +155,7 @@ impl Page<'_> {
         let slot = line.slot_width();
         // Thin columns overlap by a hair, so that no seam shows between them.
         let width = if slot < THIN_BAR { slot + 0.02 } else { (COLUMN_SHARE * slot).min(WIDEST_COLUMN) };
-        for &point in &series.points {
+        for point in &series.points {
             let top = Spot { x: line.x_of_column(point.at), y: self.height_of(point.value, frame) };
             let corner = Spot { x: top.x - width / 2.0, y: top.y.min(frame.bottom - LOWEST_COLUMN) };
             self.canvas.bar(corner, Spot { x: top.x + width / 2.0, y: frame.bottom }, colour, &self.tip(point));
@@ -179,7 +179,7 @@ impl Page<'_> {
                 self.canvas.line(&spots, colour, weight, &series.name);
             }
             if is_dotted || run.len() == 1 {
-                for (&point, spot) in run.iter().zip(spots) {
+                for (point, spot) in run.iter().zip(spots) {
                     self.canvas.dot(spot, radius, colour, &self.tip(point));
                 }
             }
