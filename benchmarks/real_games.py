@@ -10,6 +10,7 @@ import measure
 from measure import HERE, check, duration, memory, ratio, table
 
 TOLERANCE = 1e-11
+TURNS = 3
 EXAMPLES = HERE.parent / "examples"
 
 
@@ -51,12 +52,18 @@ GAMES = [
 ]
 
 
+def quickest(*commands: tuple[str | int, ...]) -> list[measure.Run[measure.Fields]]:
+    """Each command's best run. They take turns, since the machine's speed drifts."""
+    turns = [[measure.rust(str(name), *words) for name, *words in commands] for _ in range(TURNS)]
+    return [min(runs, key=lambda run: run.seconds) for runs in zip(*turns, strict=True)]
+
+
 def against_solvers() -> None:
     rows = []
     ratios = []
     for game in GAMES:
-        ours, on_two = (measure.rust("program", game.sheet(), "--float", threads) for threads in (1, 2))
-        theirs = measure.rust(game.key, *game.settings.values())
+        oddly = ("program", game.sheet(), "--float")
+        ours, on_two, theirs = quickest((*oddly, 1), (*oddly, 2), (game.key, *game.settings.values()))
         same = isclose(game.answer(ours.answer["json"]), float(theirs.answer["answer"]), rel_tol=TOLERANCE)
         check(same, f"{game.name}: oddly's answer is that of the solver")
         check(ours.answer == on_two.answer, f"{game.name}: two threads give the same digits")
@@ -70,9 +77,9 @@ def against_solvers() -> None:
 
 def growth() -> None:
     """Pig has about the cube of its goal in positions, so each of these has ten times as many as the one before."""
-    sheet = GAMES[0].sheet()
-    runs = {goal: measure.rust("program", sheet.replace("100", str(goal)), "--float") for goal in (46, 100, 215)}
-    rows = [[f"Pig to {goal}", duration(run.seconds), memory(run.peak)] for goal, run in runs.items()]
+    goals = ["46", "100", "215"]
+    runs = quickest(*(("program", GAMES[0].sheet().replace("100", goal), "--float") for goal in goals))
+    rows = [[f"Pig to {goal}", duration(run.seconds), memory(run.peak)] for goal, run in zip(goals, runs, strict=True)]
     table("Ten times the positions", ["Game", "oddly", "Its memory"], rows)
 
 

@@ -13,10 +13,10 @@ import process
 from measure import HERE, check, duration, ratio, table
 from play import PROBL
 
-PLAYS = 100_000
-PEER_PLAYS = 20_000
+PLAYS = 1_000_000
+PEER_PLAYS = 50_000
 """Python and Probl play fewer, and their times are scaled."""
-RUNS = 2
+RUNS = 3
 
 
 def raid() -> int:
@@ -89,7 +89,7 @@ def run() -> None:
         rust = measure.rust("simulations", key, PLAYS)
         (python, in_python), (probl, in_probl) = by_python(game), by_probl(key)
         # This is over five deviations of the difference, and Probl's rounding.
-        allowed = 4 * (high - low) + 0.005
+        allowed = 7 * (high - low) + 0.005
         means = [float(rust.answer["answer"]), in_python, in_probl]
         check(all(abs(mean - (low + high) / 2) < allowed for mean in means), f"{name}: the peers agree")
         ratios = [alone / rust.seconds, python / alone, probl / alone, alone / together]
