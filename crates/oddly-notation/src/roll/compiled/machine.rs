@@ -41,6 +41,12 @@ impl From<Error> for Stop {
     }
 }
 
+/// Dice that are within the limits of a roll.
+struct Counted {
+    count: u64,
+    sides: u64,
+}
+
 pub(crate) struct Machine<'a> {
     code: Vec<Instruction<'a>>,
     state: State,
@@ -122,7 +128,7 @@ impl State {
                 Instruction::Arithmetic(operator, operands) => self.arithmetic(operator, operands, store)?,
                 Instruction::Apply { to, ref operation } => self[to] = self.applied(operation, rolling)?,
                 Instruction::Throw { to, dice } => {
-                    let (count, sides) = self.counted(dice, rolling)?;
+                    let Counted { count, sides } = self.counted(dice, rolling)?;
                     self[to] = Value::count(rolling.thrower.total_of(count, sides));
                 }
 
@@ -171,7 +177,8 @@ impl State {
                 Instruction::Draw { to, deck, cards } => self.draw(to, deck, cards, rolling)?,
                 Instruction::DrawOne { to, deck } => self[to] = self.draw_one(deck, rolling)?,
                 Instruction::Put { cup, dice, copies } => {
-                    let (dice, copies) = (self[dice], self.count(copies)?);
+                    let dice = self[dice];
+                    let copies = self.count(copies)?;
                     self.cup(cup).changing().add_each(dice, copies, store);
                     self.check_size(cup)?;
                 }
@@ -239,13 +246,13 @@ impl State {
         u64::try_from(self[register].word()).map_err(|_| Stop::NeedsInterpreter)
     }
 
-    /// How many dice there are, and their sides.
     #[inline(always)]
-    fn counted(&self, dice: PlainDice, rolling: &mut Rolling) -> Going<(u64, u64)> {
-        let (count, sides) = (self.count(dice.count)?, self[dice.sides].word());
+    fn counted(&self, dice: PlainDice, rolling: &mut Rolling) -> Going<Counted> {
+        let count = self.count(dice.count)?;
+        let sides = self[dice.sides].word();
         require((1..=MOST_PLAIN_SIDES).contains(&sides))?;
         rolling.thrower.count_dice(count)?;
-        Ok((count, sides as u64))
+        Ok(Counted { count, sides: sides as u64 })
     }
 
     fn save(&mut self, place: Place) -> Going<()> {
@@ -281,7 +288,7 @@ impl State {
 
     #[inline(never)]
     fn throw_into(&mut self, to: CupId, dice: PlainDice, rolling: &mut Rolling) -> Going<()> {
-        let (count, sides) = self.counted(dice, rolling)?;
+        let Counted { count, sides } = self.counted(dice, rolling)?;
         require(count.min(sides) <= MOST_FACES as u64)?;
         rolling.thrower.throw_into(self.cup(to).emptied(), count, sides, &rolling.checked.store);
         Ok(())
