@@ -12,6 +12,7 @@ export default defineConfig({
   workers: 2,
   timeout: 90_000,
   expect: { timeout: 15_000 },
-  use: { baseURL, launchOptions: { executablePath: chromium, args: ["--disable-quic"] } },
+  // Installing the service worker is slow, so only the tests that are about it allow it.
+  use: { baseURL, serviceWorkers: "block", launchOptions: { executablePath: chromium, args: ["--disable-quic", "--disable-gpu"] } },
   webServer: { command: `npx vite preview --host 127.0.0.1 --port ${port} --strictPort --base /some/folder/`, url: baseURL },
 });

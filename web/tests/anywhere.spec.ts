@@ -4,18 +4,6 @@ import AxeBuilder from "@axe-core/playwright";
 import { expect, test } from "@playwright/test";
 import { cells, editor, open, press, write } from "./page";
 
-test("it asks only its own folder, and then works offline", async ({ page, context, baseURL }) => {
-  const asked = [];
-  context.on("request", (request) => asked.push(request.url()));
-  await open(page);
-  await page.waitForFunction(() => navigator.serviceWorker.controller);
-  expect(asked.filter((url) => !url.startsWith(baseURL) && !/^(blob|data):/.test(url))).toEqual([]);
-  await context.setOffline(true);
-  await page.reload();
-  await write(page, "d1+1");
-  await expect.poll(() => cells(page)).toEqual([["2", "100.00%", "100.00%"]]);
-});
-
 test("the first load is at most 1,250 KB with Brotli", () => {
   const files = readdirSync("dist", { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
   const bytes = files.reduce((sum, file) => sum + brotliCompressSync(readFileSync(`${file.parentPath}/${file.name}`)).length, 0);

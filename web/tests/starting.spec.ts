@@ -1,6 +1,6 @@
 import { test as base, expect } from "@playwright/test";
 import { earlierBuild, host, secondBuild } from "./host";
-import { cells, editor, write } from "./page";
+import { cells, editor, open, write } from "./page";
 
 const test = base.extend({
   async site({ page }, use) {
@@ -11,6 +11,8 @@ const test = base.extend({
     site.close();
   },
 });
+
+test.use({ serviceWorkers: "allow" });
 
 async function expectToWork(page, total) {
   await write(page, `d1+${total - 1}`);
@@ -23,6 +25,18 @@ const lookForUpdate = (page) =>
     const { installing } = await (await navigator.serviceWorker.ready).update();
     while (installing && !["redundant", "activated"].includes(installing.state)) await new Promise((wake) => setTimeout(wake, 20));
   });
+
+test("it asks only its own folder, and then works offline", async ({ page, context, baseURL }) => {
+  const asked = [];
+  context.on("request", (request) => asked.push(request.url()));
+  await open(page);
+  await page.waitForFunction(() => navigator.serviceWorker.controller);
+  expect(asked.filter((url) => !url.startsWith(baseURL) && !/^(blob|data):/.test(url))).toEqual([]);
+  await context.setOffline(true);
+  await page.reload();
+  await write(page, "d1+1");
+  await expect.poll(() => cells(page)).toEqual([["2", "100.00%", "100.00%"]]);
+});
 
 test("it opens at once when the host hangs or fails", async ({ page, site }) => {
   for (const [index, trouble] of [503, "hang"].entries()) {
