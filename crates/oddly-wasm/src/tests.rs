@@ -170,6 +170,9 @@ fn a_grid_downloads_as_that_grid() {
         "\"a \\ b\",1,2\n1,0.6666666666666666,1.0\n2,0.3333333333333333,0.6666666666666666\n3,0.0,0.3333333333333333\n";
     assert_eq!(engine.render("csv", PLAIN_VIEW).unwrap(), thirds);
     assert!(engine.render("tidy", PLAIN_VIEW).unwrap().starts_with("output,a,b,outcome,probability\n"));
+    let simulated = solved("set a = 1..3\nset b = 1..2\nd3 + b > a + 1", json!({"simulate": true}));
+    let csv = simulated.render("csv", PLAIN_VIEW).unwrap();
+    assert!(csv.contains(" ± ") && csv.lines().last().unwrap().starts_with("\"simulated: "), "{csv}");
     let long = solved("set n = 1..300\nmean(d(n))", json!({})).render("csv", PLAIN_VIEW).unwrap();
     assert_eq!((long.lines().count(), long.lines().last()), (301, Some("300,150.5")));
 }

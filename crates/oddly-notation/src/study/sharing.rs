@@ -78,11 +78,8 @@ impl Sweeper<'_> {
             // The last row is most often the largest game, which holds the others. If it fails, it will again in its turn.
             drop(self.rows.last(evaluator, &mut |evaluator, row| job(evaluator, row, &mut T::default())));
             // The other names may change the rules, and then each of their values has a largest game of its own.
-            drop(self.stretch(
-                &Stretch { places: whole.places.end - 1..whole.places.end, ..whole.clone() },
-                evaluator,
-                job,
-            ));
+            let last_value = Stretch { places: whole.places.end - 1..whole.places.end, ..whole.clone() };
+            drop(self.stretch(&last_value, evaluator, job));
         }
         let work_before = evaluator.meter.work();
         let mut findings = vec![self.stretch(&Stretch { places: 0..1, ..whole.clone() }, evaluator, job)?];

@@ -50,6 +50,10 @@ fn precision(outputs: &[Output], exact: &str) -> String {
     }
 }
 
+pub(crate) fn is_any_simulated(outputs: &[Output]) -> bool {
+    outputs.iter().any(|output| output.simulation.is_some())
+}
+
 pub fn are_exact(outputs: &[Output]) -> bool {
     outputs.iter().all(|output| output.exact)
 }

@@ -8,7 +8,7 @@ use oddly_core::number::{Chance, Interval, Need, Wide, scientific};
 
 use super::Sink;
 use super::csv::quoted;
-use crate::model::labels::remarks;
+use crate::model::labels::{is_any_simulated, remarks};
 use crate::model::{Column, every_row, fields_apart};
 use crate::unbounded::limit_text;
 use crate::{Layout, Output, Report, Spelling};
@@ -43,7 +43,7 @@ fn percent(chance: &Chance) -> String {
 
 /// The further headings, if any output has intervals.
 fn headings_of_ends(outputs: &[Output]) -> &'static str {
-    if outputs.iter().any(|output| output.simulation().is_some()) { ",low,high" } else { "" }
+    if is_any_simulated(outputs) { ",low,high" } else { "" }
 }
 
 /// The mean, the deviation, the lowest and the highest.
@@ -64,7 +64,7 @@ pub(super) fn write(report: &Report, layout: &Layout, sink: &mut Sink) -> Result
     if let Some(title) = report.title() {
         sink.line(&format!("{}\n", quoted(title)))?;
     }
-    if outputs.iter().any(|output| output.simulation().is_some()) {
+    if is_any_simulated(outputs) {
         sink.line(&format!("{}\n", quoted(&remarks(outputs))))?;
     }
     if layout.summary {

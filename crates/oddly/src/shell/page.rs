@@ -174,6 +174,7 @@ pub fn table_json(report: &Report, layout: &Layout, page: usize, panel: usize, o
     let is_too_long = report.outputs().iter().any(|output| output.table.shown_count() > MOST_PAGED_ROWS);
     let layout = if is_too_long { &layout.clone().all(false) } else { layout };
     let mut tables = tables(report, layout, &meter)?.tables;
+    // A table that leaves rows out says so in a footnote, which names this setting.
     let advice = Setting::EveryRow.to_string();
     for footnote in tables.iter_mut().flat_map(|table| &mut table.footnotes).filter(|_| is_too_long) {
         *footnote = footnote.replace(&advice, "the CSV download");

@@ -9,7 +9,7 @@ use super::Cells;
 use crate::Output;
 use crate::answer::Answer;
 use crate::model::figure::Figure;
-use crate::model::labels::{RowLabels, remarks};
+use crate::model::labels::{RowLabels, is_any_simulated, remarks};
 use crate::model::possible_names;
 use crate::model::table::{Cell, TableLine, TableModel};
 
@@ -45,7 +45,7 @@ impl<'a> Cells<'a> {
         let names = possible_names(outputs.iter());
         let mut headings = Vec::new();
         if has_totals {
-            let is_simulated = outputs.iter().any(|output| output.simulation.is_some());
+            let is_simulated = is_any_simulated(outputs);
             let is_end = |heading: &str| is_simulated && matches!(heading, "lowest" | "highest");
             headings.extend(
                 STATISTICS.map(|heading| if is_end(heading) { format!("{heading} seen") } else { heading.into() }),

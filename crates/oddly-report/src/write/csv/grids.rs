@@ -6,6 +6,8 @@
 use oddly_core::error::Result;
 
 use super::quoted;
+use crate::Output;
+use crate::model::labels::{is_any_simulated, remarks};
 use crate::model::{TableLine, TableModel};
 use crate::write::Sink;
 
@@ -21,7 +23,7 @@ fn fields(line: &TableLine) -> String {
     std::iter::once(field(&line.label)).chain(cells).collect::<Vec<_>>().join(",")
 }
 
-pub(super) fn write(tables: &[TableModel], sink: &mut Sink) -> Result<()> {
+pub(super) fn write(tables: &[TableModel], outputs: &[Output], sink: &mut Sink) -> Result<()> {
     for (index, table) in tables.iter().enumerate() {
         if index > 0 {
             sink.line("")?;
@@ -34,6 +36,9 @@ pub(super) fn write(tables: &[TableModel], sink: &mut Sink) -> Result<()> {
             sink.line(&table.head.iter().map(|heading| field(heading)).collect::<Vec<_>>().join(","))?;
         }
         table.each_line(|line| sink.line(&fields(line)))?;
+    }
+    if is_any_simulated(outputs) {
+        sink.line(&format!("\n{}", quoted(&remarks(outputs))))?;
     }
     Ok(())
 }

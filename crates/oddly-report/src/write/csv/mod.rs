@@ -15,7 +15,6 @@ pub(super) use writer::quoted;
 
 use super::Sink;
 use crate::answer::Answer;
-use crate::model::labels::remarks;
 use crate::model::{Column, Row, every_row, fields_apart, possible_names, tables};
 use crate::unbounded::{bound_in_words, limit_text};
 use crate::{Layout, Output, Report, Spelling};
@@ -28,9 +27,7 @@ pub(super) fn write(report: &Report, layout: &Layout, sink: &mut Sink) -> Result
     if layout.is_for_page && !has_strategy && outputs.iter().any(|output| output.sweep.is_some()) {
         let tables = tables(report, layout, meter)?.tables;
         if tables.iter().any(|table| table.is_grid) {
-            grids::write(&tables, sink)?;
-            let is_simulated = outputs.iter().any(|output| output.simulation.is_some());
-            return if is_simulated { sink.line(&format!("\n{}", quoted(&remarks(outputs)))) } else { Ok(()) };
+            return grids::write(&tables, outputs, sink);
         }
     }
     let mut csv = Csv::new(report, layout, meter, sink);
